@@ -14,7 +14,7 @@ from matplotlib.patches import Arc
 
 from lib.graphs import minimum_cover
 from lib.results import committed_table
-from lib.runs.figures import panels
+from lib.runs.figures import Chart
 from lib.style import BLUE, GREEN, INDIGO, ORANGE, RED, WINE, use_style
 
 BOOK = Path(__file__).parent
@@ -45,8 +45,8 @@ def headline() -> Figure:
     shown = committed_table("learning_curves").query(
         "scenario == 'medium' and model in ['kellerman', 'ffn', 'rnn', 'pair']"
     )
-    axes = {"xlabel": "training graphs", "ylabel": "mean squared error (cliques²)"}
-    figure = panels(shown, "scenario", "train_size", "test_mse", xscale="log", yscale="log", **axes)
+    labels = "training graphs", "mean squared error (cliques²)"
+    figure = Chart("scenario", "train_size", "test_mse", *labels, log="xy").plot(shown)
     figure.axes[0].set_title("")
     return figure
 

@@ -75,7 +75,7 @@ def _experiment(command: str, parser: argparse.ArgumentParser, words: list[str])
         table = run(args.name, args.profile, args.out, only=only, **options)
     path, finished = args.out / f"{experiment.name}.csv", table[table.status == "ok"]
     if len(finished):
-        print(experiment.summary(finished).to_string(na_rep="", float_format="{:.4g}".format))
+        print(experiment.chart.summary(finished).to_string(na_rep="", float_format="{:.4g}".format))
         print(f"figure: {figure_path(path)}")
     others = {"diverged": 0, **table.status[table.status != "ok"].value_counts()}
     counts = "".join(f", {count} {status}" for status, count in others.items())

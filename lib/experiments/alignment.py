@@ -1,4 +1,4 @@
-"""The samples that each network needs for the target of Corollary 3.7 of Xu et al. (2020).
+"""Samples needed as the objects grow, for Corollary 3.7 of Xu et al. (2020).
 
 A run estimates one sample complexity. It doubles the training set until a share 1 - delta of fresh
 universes get an error of at most epsilon, and interpolates between the last two sizes. The source
@@ -14,16 +14,15 @@ from typing import Any
 
 import pandas as pd
 import torch
-from matplotlib.figure import Figure
 from torch import nn
 
 from lib.networks.inputs import Examples
 from lib.networks.sets import GNN, MLP, DeepSets
 from lib.networks.training import predict
-from lib.runs.figures import draw_lines
+from lib.runs.figures import Chart
 from lib.runs.fitting import fit, untrained
 from lib.runs.models import Model
-from lib.runs.records import ONE_NUMBER, AnyProblem, Experiment, Outcome, Row, Run, Workspace
+from lib.runs.records import ONE_NUMBER, AnyProblem, Outcome, Row, Run, Workspace
 
 _NETWORKS: dict[str, Any] = {"mlp": MLP, "deep_sets": DeepSets, "gnn1": partial(GNN, iterations=1)}
 _CHANGES: dict[str, Row] = {
@@ -133,24 +132,8 @@ def _error(model: nn.Module, examples: Examples, delta: float) -> float:
     return (predict(model, x) - y).abs().quantile(1 - delta).item()
 
 
-def summary(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the mean over seeds of the samples needed; NaN if any seed needed too many."""
-    cells = table.groupby(["objects", "model"], sort=False).samples
-    return cells.agg(lambda samples: samples.mean(skipna=False)).unstack().round()
+def _titled(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(target="sum over pairs")
 
 
-def plot(table: pd.DataFrame) -> Figure:
-    """Draw the samples needed against the number of objects."""
-    figure = Figure()
-    ax = figure.add_subplot()
-    draw_lines(ax, table, "objects", "samples")
-    ax.set(xscale="log", yscale="log", xlabel="objects ℓ", ylabel="samples needed")
-    ticks = sorted(set(table.objects))
-    ax.set_xticks(ticks, map(str, ticks))
-    ax.set_xticks([], minor=True)
-    ax.legend()
-    return figure
-
-
-_ABOUT = "samples needed as the number of objects grows (Corollary 3.7)"
-EXPERIMENT = Experiment("alignment", _ABOUT, plan, summary, plot)
+CHART = Chart("target", "objects", "samples", "objects ℓ", "samples needed", "xy", _titled)

@@ -1,6 +1,7 @@
-"""The book's experiments, by name. Each is the `EXPERIMENT` of the module of that name."""
+"""The book's experiments. Each is a module with a `plan`, a `CHART` and perhaps `retired` runs."""
 
 from importlib import import_module
+from types import ModuleType
 
 from lib.runs.records import Experiment
 
@@ -20,6 +21,15 @@ _NAMES = [
     "memorising",
     "foresight",
 ]
-EXPERIMENTS: dict[str, Experiment] = {
-    name: import_module(f"lib.experiments.{name}").EXPERIMENT for name in _NAMES
+
+
+def experiment_of(name: str, module: ModuleType) -> Experiment:
+    """Return the experiment in a module. The first line of its docstring says what it is about."""
+    about = str(module.__doc__).splitlines()[0]
+    retired = getattr(module, "retired", Experiment.retired)
+    return Experiment(name, about, module.plan, module.CHART, retired)
+
+
+EXPERIMENTS = {
+    name: experiment_of(name, import_module(f"lib.experiments.{name}")) for name in _NAMES
 }

@@ -1,4 +1,4 @@
-"""Train a network on labelled graphs, and prove a limit on its error by each of three methods."""
+"""Proved limits on the error of trained networks, by each of three methods."""
 
 import math
 from dataclasses import dataclass
@@ -7,7 +7,6 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import torch
-from matplotlib.figure import Figure
 from torch import nn
 
 from lib.experiments.graph_models import MODELS
@@ -16,10 +15,10 @@ from lib.experiments.messages import coarsest, decode, shortened
 from lib.experiments.scaled import Scaled, inputs
 from lib.graphs import Graphs, Splits, paper_data
 from lib.networks import PriceNetwork
-from lib.runs.figures import panels
+from lib.runs.figures import Chart
 from lib.runs.fitting import fit, shared, untrained
 from lib.runs.models import Model
-from lib.runs.records import ONE_NUMBER, AnyProblem, Experiment, Outcome, Row, Run, Workspace
+from lib.runs.records import ONE_NUMBER, AnyProblem, Outcome, Row, Run, Workspace
 from lib.theory import certified_error
 
 METHODS = ("occam", "held_out", "untrained")
@@ -180,18 +179,9 @@ def retired(profile: str) -> list[Run]:
     return [Run(*case, seed, profile) for case, seed in product(cases, range(1 if quick else 3))]
 
 
-def summary(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the medians over seeds."""
-    columns = ["nats", "train_miss", "certified_miss", "test_miss"]
-    return table.groupby(["scenario", "model", "train_size", "method"])[columns].median()
+def _cases(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(case=table.scenario + ", " + table.method)
 
 
-def plot(table: pd.DataFrame) -> Figure:
-    """Draw each method's certificates against the number of labelled graphs."""
-    labels = {"xlabel": "labelled graphs", "ylabel": "certified share of wrong answers"}
-    table = table.assign(case=table.scenario + ", " + table.method)
-    return panels(table, "case", "train_size", "certified_miss", xscale="log", **labels)
-
-
-_ABOUT = "Proved limits on the error of trained networks"
-EXPERIMENT = Experiment("certificates", _ABOUT, plan, summary, plot, retired)
+_LABELS = "labelled graphs", "certified share of wrong answers"
+CHART = Chart("case", "train_size", "certified_miss", *_LABELS, rows=_cases)

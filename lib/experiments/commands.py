@@ -5,8 +5,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import matplotlib.pyplot as plt
 import pandas as pd
+from matplotlib import rc_context
 from torch import nn
 
 from lib.experiments.catalogue import EXPERIMENTS
@@ -189,11 +189,9 @@ def _drawn(experiment: Experiment, table: RunTable) -> pd.DataFrame:
     results = table.frame()
     done = results[results.status == "ok"]
     if len(done):
-        with plt.rc_context():
+        with rc_context():
             use_style()
-            figure = experiment.plot(done)
-            save_beside(table.path, figure)
-            plt.close(figure)
+            save_beside(table.path, experiment.chart.plot(done))
     return results
 
 

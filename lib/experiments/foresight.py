@@ -1,4 +1,4 @@
-"""Does alignment foretell which network needs the fewest samples, on tasks that are new to it?
+"""Does alignment foretell which network needs the fewest samples on a new task?
 
 The rule is `predicted`. A network needs the training size at which its test accuracy first reaches
 `TARGET`, interpolated in the logarithm of the size; we take the median over the seeds. A pair of
@@ -9,16 +9,13 @@ and undecided if both are at the same end of `SIZES`. The rival rule puts more w
 from functools import partial
 from itertools import product
 
-import pandas as pd
-from matplotlib.figure import Figure
-
 from lib.experiments.blind_tasks import TASKS
 from lib.experiments.set_problem import SetProblem
 from lib.networks.sets import GNN, MLP, DeepSets, ExhaustiveSearch
 from lib.networks.weighted import WeightedGNN
-from lib.runs.figures import panels
+from lib.runs.figures import Chart
 from lib.runs.models import Model
-from lib.runs.records import Experiment, Run
+from lib.runs.records import Run
 
 TARGET = 0.9
 SIZES = (64, 320, 1_600, 8_000)
@@ -87,16 +84,5 @@ def plan(profile: str) -> list[Run]:
     return tuning + curves
 
 
-def summary(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the mean validation accuracy over seeds."""
-    return table.pivot_table("validation_accuracy", ["task", "model"], "train_size", sort=False)
-
-
-def plot(table: pd.DataFrame) -> Figure:
-    """Draw the learning curves."""
-    labels = {"xlabel": "training instances", "ylabel": "validation accuracy"}
-    return panels(table, "task", "train_size", "validation_accuracy", xscale="log", **labels)
-
-
-_ABOUT = "samples that networks need on twelve new tasks, against alignment's predictions"
-EXPERIMENT = Experiment("foresight", _ABOUT, plan, summary, plot)
+_LABELS = "training instances", "validation accuracy"
+CHART = Chart("task", "train_size", "validation_accuracy", *_LABELS)

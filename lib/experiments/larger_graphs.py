@@ -1,4 +1,4 @@
-"""Solvers, and networks trained on 10 to 18 vertices, on graphs of up to 32 vertices.
+"""Solvers, and networks trained on 10 to 18 vertices, on graphs of up to 32.
 
 A row holds one method's answer for each graph. The exact solver is a method like the others, so
 the graphs are solved once, and `errors` compares the rows.
@@ -8,15 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from lib.experiments.baselines import SOLVERS
 from lib.experiments.graph_problem import PAPERS_VERTICES, Problem
 from lib.experiments.study import runs
 from lib.graphs import Graphs, random_graphs
-from lib.runs.figures import panels
+from lib.runs.figures import Chart
 from lib.runs.models import Baseline
-from lib.runs.records import Experiment, Outcome, Row, Run, Workspace
+from lib.runs.records import Outcome, Row, Run, Workspace
 
 DENSITIES = {"medium": 0.5, "dense": 0.9}
 VERTICES = (10, 14, 18, 22, 26, 32)
@@ -83,20 +82,4 @@ def errors(table: pd.DataFrame) -> pd.DataFrame:
     return both[["scenario", "model", "seed", "vertices", "mse", "bias"]]
 
 
-def summary(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the mean MSE over seeds."""
-    return errors(table).pivot_table("mse", ["scenario", "model"], "vertices", sort=False)
-
-
-def plot(table: pd.DataFrame) -> Figure:
-    """Draw the error against the number of vertices."""
-    labels = {"xlabel": "vertices", "ylabel": "MSE (cliques²)"}
-    figure = panels(errors(table), "scenario", "vertices", "mse", **labels)
-    for ax in figure.axes:
-        ax.set_yscale("symlog", linthresh=0.01)
-        ax.set_ylim(bottom=-0.002)
-    return figure
-
-
-_ABOUT = "solvers and networks on graphs larger than the training ones"
-EXPERIMENT = Experiment("larger_graphs", _ABOUT, plan, summary, plot)
+CHART = Chart("scenario", "vertices", "mse", "vertices", "MSE (cliques²)", log="y", rows=errors)

@@ -1,10 +1,10 @@
-"""Test error against the number of training graphs: section 4.3 of the RNN paper."""
+"""ECCN error against the number of training graphs (the RNN paper's Figure 2)."""
 
 from lib.experiments.baselines import BASELINES
 from lib.experiments.graph_problem import Problem
-from lib.experiments.study import plot, runs, summary
+from lib.experiments.study import CURVES, runs
 from lib.graphs import SCENARIOS
-from lib.runs.records import Experiment, Run
+from lib.runs.records import Run
 
 _SIZES = (250, 1_000, 4_000, 16_000, 40_000, 105_000)
 _NETWORKS = ("ffn", "rnn", "rnn2", "lstm", "constrained")
@@ -29,5 +29,4 @@ def plan(profile: str) -> list[Run]:
     ]
 
 
-_ABOUT = "ECCN error against training size (the RNN paper's Figure 2)"
-EXPERIMENT = Experiment("learning_curves", _ABOUT, plan, summary, plot)
+CHART = CURVES

@@ -1,8 +1,9 @@
 """Can every network fit its training set, as the alignment slides say of theirs?"""
 
-from lib.experiments.reasoning import full_run, plot, summary
+from lib.experiments.reasoning import full_run
 from lib.experiments.set_models import MODELS
-from lib.runs.records import Experiment, Run
+from lib.runs.figures import Chart
+from lib.runs.records import Run
 
 _FEW = dict(train_size=1_000, instances=1_000, validation_size=1_000, test_size=1_000, width=64)
 _QUICKLY = dict(optimiser="muon", learning_rate=1e-2, batch_size=50, epochs=50)
@@ -19,5 +20,4 @@ def plan(profile: str) -> list[Run]:
     return few + [run.replace(**_AT_LENGTH) for run in cells if profile == "paper"]
 
 
-_ABOUT = "training accuracy on the four reasoning tasks, when fitting is the only aim"
-EXPERIMENT = Experiment("memorising", _ABOUT, plan, summary, plot)
+CHART = Chart("task", "train_size", "train_accuracy", "training instances", "training accuracy")

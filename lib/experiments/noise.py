@@ -1,14 +1,11 @@
-"""Test error against Gaussian noise on the training labels: section 4.4 of the RNN paper."""
+"""ECCN error against noise on the training labels (the RNN paper's Figure 3)."""
 
+from dataclasses import replace
 from itertools import product
 
-import pandas as pd
-from matplotlib.figure import Figure
-
 from lib.experiments.graph_problem import Problem
-from lib.experiments.study import runs
-from lib.runs.figures import best_by_validation, panels
-from lib.runs.records import Experiment, Run
+from lib.experiments.study import CURVES, runs
+from lib.runs.records import Run
 
 _MODELS = ("kellerman", "kellerman_calibrated", "mean", "rnn", "rnn2")
 
@@ -25,19 +22,4 @@ def plan(profile: str) -> list[Run]:
     ]
 
 
-def summary(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the mean test MSE over seeds, beside sigma as a share of the mean label."""
-    best = best_by_validation(table)
-    best = best.assign(relative_error=best.sigma / best.test_label_mean)
-    return best.pivot_table("test_mse", ["scenario", "sigma", "relative_error"], "model")
-
-
-def plot(table: pd.DataFrame) -> Figure:
-    """Draw the error on clean test labels against the noise."""
-    best = best_by_validation(table)
-    labels = {"xlabel": "label noise σ (cliques)", "ylabel": "test MSE (cliques²)"}
-    return panels(best, "scenario", "sigma", "test_mse", yscale="log", **labels)
-
-
-_ABOUT = "ECCN error against label noise (its Figure 3)"
-EXPERIMENT = Experiment("noise", _ABOUT, plan, summary, plot)
+CHART = replace(CURVES, x="sigma", xlabel="label noise σ (cliques)", log="y")

@@ -1,13 +1,12 @@
-"""Accuracy of networks of different structure on the four reasoning tasks of Xu et al. (2020)."""
+"""Accuracy of different networks on the four reasoning tasks of Xu et al. (2020)."""
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from lib.experiments.set_models import LONG, LOOPED, MODELS, named
 from lib.experiments.set_problem import SetProblem
-from lib.runs.figures import panels
+from lib.runs.figures import Chart
 from lib.runs.models import Baseline, Model
-from lib.runs.records import Experiment, Run
+from lib.runs.records import Run
 
 TASKS = {  # instances for training, validation and test; steps
     task.task: task
@@ -84,17 +83,5 @@ def _apart(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(model=table.model.mask(old, table.model + ", mean pooling"))
 
 
-def summary(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the mean accuracies over seeds."""
-    cells = _apart(table).groupby(["task", "model", "train_size"], sort=False)
-    return cells[["train_accuracy", "test_accuracy"]].mean()
-
-
-def plot(table: pd.DataFrame) -> Figure:
-    """Draw test accuracy against training size."""
-    labels = {"xlabel": "training instances", "ylabel": "test accuracy"}
-    return panels(_apart(table), "task", "train_size", "test_accuracy", xscale="log", **labels)
-
-
-_ABOUT = "accuracy on the four reasoning tasks"
-EXPERIMENT = Experiment("reasoning", _ABOUT, plan, summary, plot, retired)
+_LABELS = "training instances", "test accuracy"
+CHART = Chart("task", "train_size", "test_accuracy", *_LABELS, rows=_apart)

@@ -1,14 +1,13 @@
-"""The search behind the settings of `reasoning`. Its runs never see a test instance."""
+"""The search behind the settings of `reasoning`, on validation instances alone."""
 
 from itertools import product
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from lib.experiments.reasoning import full_run
 from lib.experiments.set_models import MODELS, named
-from lib.runs.figures import panels
-from lib.runs.records import Experiment, Run
+from lib.runs.figures import Chart
+from lib.runs.records import Run
 
 KNOBS = ["pooling", "learning_rate", "weight_decay"]
 _RATES = (1e-3, 4e-3)
@@ -42,19 +41,9 @@ def plan(profile: str) -> list[Run]:
     return runs
 
 
-def summary(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the accuracies of each choice."""
-    return table.groupby(["task", "model", "epochs", *KNOBS])[
-        ["train_accuracy", "validation_accuracy"]
-    ].max()
+def _best(table: pd.DataFrame) -> pd.DataFrame:
+    return table.groupby(["task", "model", "learning_rate"]).validation_accuracy.max().reset_index()
 
 
-def plot(table: pd.DataFrame) -> Figure:
-    """Draw each model's best validation accuracy at each learning rate."""
-    best = table.groupby(["task", "model", "learning_rate"]).validation_accuracy.max().reset_index()
-    labels = {"xlabel": "learning rate", "ylabel": "validation accuracy"}
-    return panels(best, "task", "learning_rate", "validation_accuracy", xscale="log", **labels)
-
-
-_ABOUT = "validation accuracies behind the reasoning networks' settings"
-EXPERIMENT = Experiment("reasoning_tuning", _ABOUT, plan, summary, plot)
+_LABELS = "learning rate", "best validation accuracy"
+CHART = Chart("task", "learning_rate", "validation_accuracy", *_LABELS, rows=_best)

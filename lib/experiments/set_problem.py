@@ -87,6 +87,6 @@ class SetProblem(AnyProblem):
 
 @shared
 def _instances(task: str, count: int, ordered: bool) -> Examples:
-    objects, labels = _TASKS[task].draw(count, np.random.default_rng(0))
+    objects, labels = _TASKS[task].generate(count, seed=0)
     objects = tasks.sort_by_value(objects) if ordered else objects
     return torch.from_numpy(_TASKS[task].encode(objects)), torch.from_numpy(labels)

@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from itertools import product
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from lib.experiments.baselines import BASELINES
 from lib.experiments.graph_models import MODELS
 from lib.experiments.graph_problem import Problem
 from lib.runs.checks import listed, whole_number
-from lib.runs.figures import best_by_validation, panels
+from lib.runs.figures import Chart
 from lib.runs.models import Baseline, Model
 from lib.runs.records import Experiment, Run
 
@@ -90,8 +89,9 @@ class Study:
             return runs(profile, scenarios, self.models, [1], [10**6])  # one stands for all sizes
 
         unit = "" if any(problem.target for problem in problems) else " (cliques²)"
-        draw = partial(plot, unit=unit)
-        return Experiment(self.name, "a study", plan, summary, draw, retired, "book")
+        part = "validation" if any(problem.test_size == 0 for problem in problems) else "test"
+        chart = replace(CURVES, y=f"{part}_mse", ylabel=f"{part} MSE{unit}")
+        return Experiment(self.name, "a study", plan, chart, retired, "book")
 
 
 def runs(
@@ -128,30 +128,14 @@ def candidates(profile: str, model: Model | str) -> Sequence[Model | Baseline]:
     ]
 
 
-def _scored(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
-    """Return the runs to show, and "test" or, if some problem has no test graphs, "validation"."""
+def _best(table: pd.DataFrame) -> pd.DataFrame:
+    """Of runs that differ only in how they were trained, keep the best on validation data."""
+    cell = ["scenario", "model", "train_size", "sigma", "seed"]
     if "further_graphs" in table:  # such a run replaces a retired one
-        cell = table.groupby(["scenario", "model", "train_size", "seed"]).further_graphs
-        table = table[table.further_graphs.notna() | cell.transform("max").isna()]
-    return best_by_validation(table), "test" if table.test_size.all() else "validation"
+        replaced = table.groupby(cell).further_graphs.transform("max").notna()
+        table = table[table.further_graphs.notna() | ~replaced]
+    return table.sort_values("validation_mse").drop_duplicates(cell).sort_index()
 
 
-def summary(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the mean test MSE over seeds."""
-    best, part = _scored(table)
-    cells = best.pivot_table(f"{part}_mse", ["scenario", "model"], "train_size", sort=False)
-    return cells.sort_index(axis=1)
-
-
-def plot(table: pd.DataFrame, unit: str = " (cliques²)") -> Figure:
-    """Draw the learning curves."""
-    best, part = _scored(table)
-    scale = "log" if (best[f"{part}_mse"] > 0).groupby(best.scenario).any().all() else "linear"
-    labels = {"xlabel": "training graphs", "ylabel": f"{part} MSE{unit}"}
-    figure = panels(
-        best, "scenario", "train_size", f"{part}_mse", xscale="log", yscale=scale, **labels
-    )
-    for ax in figure.axes:  # an error of zero has no place on a logarithmic axis
-        bottom, top = ax.get_ylim()
-        ax.set_ylim(bottom=max(bottom, min(1e-4, top / 1e4)))
-    return figure
+_LABELS = "training graphs", "test MSE (cliques²)"
+CURVES = Chart("scenario", "train_size", "test_mse", *_LABELS, log="xy", rows=_best)

@@ -1,4 +1,4 @@
-"""What a task is, and the four reasoning tasks of Xu et al. (2020)."""
+"""What a task is, and the four tasks of Xu et al. (2020) that "Four reasoning tasks" defines."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,8 +7,6 @@ from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
-
-__all__ = ["CLASSES", "TASKS", "Task", "encode", "generate", "sort_by_value"]
 
 Integers = NDArray[np.int64]
 Inputs = NDArray[np.float32]
@@ -39,88 +37,15 @@ class Task:
     loop: str
     graph: bool = False
 
-
-def generate(task: str, count: int, seed: int) -> tuple[Integers, Integers]:
-    """Draw labelled instances of a task, in random order, so any prefix is a fair sample.
-
-    `max_difference`
-        25 treasures, each a row of eight coordinates in 0..20, a value in 0..100 and a colour in
-        0..5. The label is the largest value minus the smallest.
-    `furthest_pair`
-        The same treasures. The label numbers the unordered colours of the two at the greatest L1
-        distance, in the order (0, 0), (0, 1), ..., (0, 5), (1, 1), ..., (5, 5). A tie goes to the
-        pair of rows i < j with the least i, then the least j. A permutation-invariant model cannot
-        see that order, so it cannot score 100 %.
-    `shortest_path`
-        11 distinct points with coordinates in 0..10 and levels 0..10, as shuffled rows
-        (x, y, level, target level). A hop from level i up to level j costs (j - i) times the L1
-        distance. The label is the least cost from level 0 to the target. Routes of 3, 4, 5, 6 and
-        7 hops get equal shares; of equally cheap routes, the one with the fewest hops counts.
-    `subset_sum`
-        Six integers in -200..200. The label is 1 if a non-empty subset sums to zero, which holds
-        for half of the instances. Easy positives are thinned: one that contains a zero is kept
-        with probability 0.1; any other that two numbers or all six solve, with probability 0.05.
-
-    Args:
-        task: A key of `CLASSES`.
-        count: The number of instances.
-        seed: The seed of the random generator.
-
-    Returns:
-        The objects, of shape (count, objects, features), and the labels, both as int64.
-
-    Raises:
-        ValueError: If the task is unknown or the count is not a positive integer.
-    """
-    if not isinstance(count, int | np.integer) or count < 1:
-        raise ValueError(f"count must be a positive integer, not {count!r}")
-    return _named(task).draw(count, np.random.default_rng(seed))
+    def generate(self, count: int, seed: int) -> tuple[Integers, Integers]:
+        """Return instances, as (count, *shape), and their labels. Any prefix is a fair sample."""
+        return self.draw(count, np.random.default_rng(seed))
 
 
-def encode(task: str, objects: Integers) -> NDArray[np.float32]:
-    """Turn raw objects into the input that every network gets.
-
-    Each number is centred and scaled by fixed constants, so nothing leaks between data sets.
-    Numbers stay scalars: a network has to learn their order and their arithmetic. A treasure's
-    colour becomes six one-hot columns.
-
-    Args:
-        task: A key of `CLASSES`.
-        objects: Raw objects from `generate`.
-
-    Returns:
-        An array of shape (count, objects, features), with 15 features for the two treasure
-        tasks, 4 for `shortest_path` and 1 for `subset_sum`.
-
-    Raises:
-        ValueError: If the task is unknown or the objects do not have its shape.
-    """
-    _check_shape(objects, _named(task).shape[1])
-    return _named(task).encode(objects)
-
-
-def sort_by_value(objects: Integers) -> Integers:
-    """Sort each instance's raw treasures by rising value; equal values keep their order.
-
-    Raises:
-        ValueError: If the objects are not raw treasures, with 10 features each.
-    """
-    _check_shape(objects, _COLOUR + 1)
-    order = np.argsort(objects[..., _VALUE], axis=1, kind="stable")
-    return np.take_along_axis(objects, order[..., None], axis=1)
-
-
-def _named(task: str) -> Task:
-    if task not in TASKS:
-        raise ValueError(f"unknown task {task!r}; choose from {', '.join(TASKS)}")
-    return TASKS[task]
-
-
-def _check_shape(objects: Integers, features: int) -> None:
-    if objects.ndim != 3 or objects.shape[2] != features:
-        raise ValueError(
-            f"expected raw objects of shape (count, objects, {features}), not {objects.shape}"
-        )
+def sort_by_value(treasures: Integers) -> Integers:
+    """Sort each instance's treasures by rising value; equal values keep their order."""
+    order = np.argsort(treasures[..., _VALUE], axis=1, kind="stable")
+    return np.take_along_axis(treasures, order[..., None], axis=1)
 
 
 def _treasures(
@@ -139,6 +64,7 @@ def _encode_treasures(treasures: Integers, unit: int) -> Inputs:
 
 
 def _furthest_colours(treasures: Integers) -> Integers:
+    """Number the colours of the first furthest pair, in the order (0, 0), (0, 1), ..., (5, 5)."""
     # Instances go on the last axis, so that every operation runs over contiguous memory.
     location = np.ascontiguousarray(treasures[..., :_VALUE].astype(np.int16).transpose(1, 2, 0))
     pairs = np.array(list(combinations(range(len(location)), 2)))
@@ -197,7 +123,10 @@ def _draw_maps(rng: np.random.Generator) -> tuple[Integers, Integers, Integers]:
 
 
 def _draw_numbers(rng: np.random.Generator) -> tuple[Integers, Integers, Integers]:
-    """Draw subset-sum instances with the easy positives thinned; the label is also the group."""
+    """Draw subset-sum instances; the label is also the group.
+
+    Easy positives are thinned: those with a zero, and those that two numbers or all six solve.
+    """
     numbers = rng.integers(-200, 201, size=(6, BATCH), dtype=np.int16)
     sums = np.zeros((1, BATCH), dtype=np.int16)
     for number in numbers:  # row r of `sums` belongs to the subset whose bit mask is r
@@ -239,5 +168,3 @@ TASKS = {
         loop="subsets",
     ),
 }
-CLASSES = {name: task.classes for name, task in TASKS.items()}
-"""The number of possible labels of each task."""

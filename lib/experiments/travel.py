@@ -1,10 +1,9 @@
-"""Networks trained on one family or on a mixture, scored on graphs unlike their own."""
+"""Networks on families and sizes of graphs that they were not trained on."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from lib.experiments.baselines import SOLVERS, cheapest_cover
 from lib.experiments.families import HARD, MESHES, UNSEEN, mixture, with_meshes
@@ -12,10 +11,10 @@ from lib.experiments.graph_problem import Problem
 from lib.experiments.graph_sources import TEST, Family, Source, as_graphs
 from lib.experiments.study import runs
 from lib.graphs import Graphs, eccn
-from lib.runs.figures import panels
+from lib.runs.figures import Chart
 from lib.runs.fitting import shared
 from lib.runs.models import Baseline
-from lib.runs.records import ONE_NUMBER, Experiment, Outcome, Row, Run, Workspace
+from lib.runs.records import ONE_NUMBER, Outcome, Row, Run, Workspace
 
 VERTICES = tuple(range(10, 21))
 FAMILIES = UNSEEN | HARD | MESHES
@@ -97,29 +96,18 @@ def _runs(profile: str, name: str, family: Family, model: str) -> list[Run]:
 
 def plan(profile: str) -> list[Run]:
     """List the runs. The sources have no such experiment, so `paper` is `book`."""
-    rival = _runs(profile, "mixture", mixture, "cliques")[: 1 if profile == "quick" else 3]
+    rival = retired(profile)[: 1 if profile == "quick" else 3]  # at the largest size
     return _runs(profile, "with meshes", with_meshes, "prices") + rival
 
 
 def retired(profile: str) -> list[Run]:
-    """List the other runs that were trained without meshes."""
-    return _runs(profile, "mixture", mixture, "cliques")[1 if profile == "quick" else 3 :]
+    """List the runs that were trained without meshes."""
+    return _runs(profile, "mixture", mixture, "cliques")
 
 
-def summary(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the mean relative errors over seeds."""
-    cells = table.groupby(
-        [key for key in ("scenario", "model", "train_size") if key in table], dropna=False
-    )
-    return cells[[column for column in table if column.endswith("_error")]].mean()
+def _trained(table: pd.DataFrame) -> pd.DataFrame:
+    return table.reindex(columns=["scenario", "model", "train_size", "mixture_exact"]).dropna()
 
 
-def plot(table: pd.DataFrame) -> Figure:
-    """Draw the exact answers on the mixture against the training size, for each training family."""
-    trained = table.reindex(columns=["scenario", "model", "train_size", "mixture_exact"]).dropna()
-    labels = {"xlabel": "training graphs", "ylabel": "exact on the mixture"}
-    return panels(trained, "scenario", "train_size", "mixture_exact", xscale="log", **labels)
-
-
-_ABOUT = "networks on families and sizes that they were not trained on"
-EXPERIMENT = Experiment("travel", _ABOUT, plan, summary, plot, retired)
+_LABELS = "training graphs", "exact on the mixture"
+CHART = Chart("scenario", "train_size", "mixture_exact", *_LABELS, rows=_trained)

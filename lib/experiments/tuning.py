@@ -1,15 +1,14 @@
-"""The search behind the settings in `graph_models.MODELS`. Its runs never see a test graph."""
+"""The search behind the settings of the ECCN networks, on validation graphs alone."""
 
 from itertools import product
 from typing import Any
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from lib.experiments.graph_models import book_model
 from lib.experiments.graph_problem import Problem
-from lib.runs.figures import panels
-from lib.runs.records import Experiment, Run
+from lib.runs.figures import Chart
+from lib.runs.records import Run
 
 _KNOBS = ("layout", "width", "depth", "epochs", "weight_decay", "learning_rate")
 _RATES, _BOTH = [1e-3, 3e-3, 1e-2], ["medium", "dense"]
@@ -52,18 +51,9 @@ def plan(profile: str) -> list[Run]:
     return runs
 
 
-def summary(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the validation MSE of each choice."""
-    return table.pivot_table("validation_mse", ["model", *_KNOBS], "scenario")
+def _best(table: pd.DataFrame) -> pd.DataFrame:
+    return table.groupby(["scenario", "model", "learning_rate"]).validation_mse.min().reset_index()
 
 
-def plot(table: pd.DataFrame) -> Figure:
-    """Draw each model's best validation error at each learning rate."""
-    best = table.groupby(["scenario", "model", "learning_rate"]).validation_mse.min().reset_index()
-    labels = {"xlabel": "learning rate", "ylabel": "validation MSE (cliques²)"}
-    scales = {"xscale": "log", "yscale": "log"}
-    return panels(best, "scenario", "learning_rate", "validation_mse", **labels, **scales)
-
-
-_ABOUT = "validation errors behind the ECCN networks' settings"
-EXPERIMENT = Experiment("tuning", _ABOUT, plan, summary, plot)
+_LABELS = "learning rate", "validation MSE (cliques²)"
+CHART = Chart("scenario", "learning_rate", "validation_mse", *_LABELS, log="xy", rows=_best)

@@ -1,8 +1,9 @@
-"""Why two rounds of messages do better on shortest paths here than on the alignment slides."""
+"""Why GNN2 does better on shortest paths here than on the alignment slides."""
 
-from lib.experiments.reasoning import MORE_PATHS, plot, summary
+from lib.experiments.reasoning import CHART as ACCURACY
+from lib.experiments.reasoning import MORE_PATHS
 from lib.experiments.set_models import named
-from lib.runs.records import Experiment, Run
+from lib.runs.records import Run
 
 
 def plan(profile: str) -> list[Run]:
@@ -13,5 +14,4 @@ def plan(profile: str) -> list[Run]:
     return [ours, ours.replace(name="adam", optimiser="adam", learning_rate=4e-3)]
 
 
-_ABOUT = "what lifts GNN2 on shortest paths above its published accuracy"
-EXPERIMENT = Experiment("two_rounds", _ABOUT, plan, summary, plot)
+CHART = ACCURACY

@@ -1,18 +1,16 @@
 """ECCN error on the test graphs that are not training graphs renumbered."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from lib.experiments.baselines import BASELINES, Predictor
 from lib.experiments.graph_problem import Problem
-from lib.experiments.study import runs
+from lib.experiments.study import CURVES, runs
 from lib.graphs import SCENARIOS, Graphs, Splits
-from lib.runs.figures import panels
 from lib.runs.models import Baseline
-from lib.runs.records import ONE_NUMBER, Experiment, Outcome, Row, Run, Workspace
+from lib.runs.records import ONE_NUMBER, Outcome, Row, Run, Workspace
 
 _NETWORKS = ("ffn", "rnn", "rnn2", "lstm", "constrained", "row_rnn", "gnn", "pair")
 _BLOCK = 200  # small blocks stay in the cache
@@ -83,19 +81,4 @@ def plan(profile: str) -> list[Run]:
     return runs(profile, problems, [*BASELINES, *_NETWORKS], [105_000], seeds) + tables
 
 
-def summary(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the mean test MSE over seeds, on all graphs and on the unseen ones."""
-    return table.groupby(["scenario", "model"], sort=False)[["test_mse", "test_mse_unseen"]].mean()
-
-
-def plot(table: pd.DataFrame) -> Figure:
-    """Draw the error on the unseen test graphs against the error on all of them."""
-    labels = {"xlabel": "test MSE (cliques²)", "ylabel": "on unseen graphs"}
-    figure = panels(table, "scenario", "test_mse", "test_mse_unseen", **labels)
-    for ax in figure.axes:
-        ax.axline((0, 0), slope=1, color="0.8", zorder=0)
-    return figure
-
-
-_ABOUT = "ECCN error on test graphs that are isomorphic to no training graph"
-EXPERIMENT = Experiment("unseen", _ABOUT, plan, summary, plot)
+CHART = replace(CURVES, y="test_mse_unseen", ylabel="unseen MSE (cliques²)")

@@ -4,10 +4,10 @@ The runs have the graphs of `learning_curves`, so that the two tables can be set
 """
 
 from lib.experiments.graph_models import book_model
-from lib.experiments.study import plot, runs, summary
+from lib.experiments.study import CURVES, runs
 from lib.experiments.unseen import Unseen
 from lib.graphs import SCENARIOS
-from lib.runs.records import Experiment, Run
+from lib.runs.records import Run
 
 _WIDE = book_model("rnn", width=256, batch_size=64, epochs=2_000, patience=20, decay=False)
 _SIZES = (250, 1_000, 4_000, 105_000)
@@ -21,18 +21,20 @@ def plan(profile: str) -> list[Run]:
         return runs(profile, [medium], [rates[0].replace(epochs=1)], [64], [0])
     if profile == "paper":
         return runs(profile, everything, rates, _SIZES, range(3))
-    # All the graphs, for only the three epochs that the narrow RNN gets.
-    briefly = book_model("rnn", width=256, learning_rate=1e-4)
-    # From here on, only the rate that does not diverge.
+    # On all the graphs and at the greater widths, only the rate that does not diverge.
     whole = [Unseen(scenario, validation_size=15_000) for scenario in SCENARIOS]
     widths = [rates[0].replace(width=width) for width in (512, 1_024)]
     return [
         *runs(profile, everything, rates, _SIZES[:-1], [0]),
-        *runs(profile, [medium], [briefly], _SIZES[-1:], [0]),
         *runs(profile, whole, rates[:1], _SIZES[-1:], [0]),
         *runs(profile, [medium], widths, [4_000], [0]),
     ]
 
 
-_ABOUT = "ECCN error of the RNN at widths 256, 512 and 1,024, with the RNN paper's recipe"
-EXPERIMENT = Experiment("wide_rnn", _ABOUT, plan, summary, plot)
+def retired(profile: str) -> list[Run]:
+    """List the run on all the graphs that had only the narrow RNN's three epochs."""
+    briefly = book_model("rnn", width=256, learning_rate=1e-4)
+    return runs(profile, [Unseen("medium")], [briefly], _SIZES[-1:], [0])
+
+
+CHART = CURVES

@@ -1,9 +1,9 @@
 """Draw a table of runs: one panel a scenario or task, one line a model."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
-import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -13,12 +13,6 @@ from matplotlib.ticker import LogLocator
 from lib.style import looks
 
 _MARK = "Drawn by lib from the table beside it, and drawn again when that changes."
-
-
-def best_by_validation(table: pd.DataFrame) -> pd.DataFrame:
-    """Of ECCN runs that differ only in how they were trained, keep the best on validation data."""
-    cell = ["scenario", "model", "train_size", "sigma", "seed"]
-    return table.sort_values("validation_mse").drop_duplicates(cell).sort_index()
 
 
 def draw_lines(ax: Axes, table: pd.DataFrame, x: str, y: str, among: Iterable[str] = ()) -> None:
@@ -43,21 +37,45 @@ def plain_ticks(ax: Axes) -> None:
     ax.yaxis.set_minor_formatter("")
 
 
-def panels(table: pd.DataFrame, by: str, x: str, y: str, **axes: str) -> Figure:
-    """Return `draw_lines` for each value of column `by`; `axes` holds labels and scales."""
-    groups = list(table.groupby(by, sort=False))
-    figure = plt.figure(figsize=(5.2, 1 + 2.5 * len(groups)))
-    legend: dict[str, Artist] = {}
-    for index, (title, runs) in enumerate(groups, 1):
-        ax = figure.add_subplot(len(groups), 1, index)
-        draw_lines(ax, runs, x, y, table.model)
-        ax.set(title=str(title).replace("_", " "), **axes)
-        if ax.get_yscale() == "log":
-            plain_ticks(ax)
-        handles, labels = ax.get_legend_handles_labels()
-        legend |= dict(zip(labels, handles))
-    figure.legend(handles=list(legend.values()), loc="outside lower center", ncols=2)
-    return figure
+@dataclass(frozen=True)
+class Chart:
+    """Column `y` against column `x`, with a panel for each value of `by` and a line a model."""
+
+    by: str
+    x: str
+    y: str
+    xlabel: str
+    ylabel: str
+    log: str = "x"  # the logarithmic axes
+    rows: Callable[[pd.DataFrame], pd.DataFrame] = lambda table: table  # what to show of a table
+
+    def summary(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Return the means over seeds. One is NaN if any of its runs has no value."""
+        table = self.rows(table).sort_values(self.by, kind="stable")
+        cells = table.groupby([self.by, "model", self.x], sort=False)[self.y]
+        return cells.agg(lambda y: y.mean(skipna=False)).unstack(sort=False).sort_index(axis=1)
+
+    def plot(self, table: pd.DataFrame) -> Figure:
+        """Draw the means and the ranges over seeds."""
+        table = self.rows(table)
+        groups = list(table.groupby(self.by, sort=False))
+        figure = Figure(figsize=(5.2, 1 + 2.5 * len(groups)))
+        legend: dict[str, Artist] = {}
+        for index, (title, runs) in enumerate(groups, 1):
+            ax = figure.add_subplot(len(groups), 1, index)
+            draw_lines(ax, runs, self.x, self.y, table.model)
+            ax.set(title=str(title).replace("_", " "), xlabel=self.xlabel, ylabel=self.ylabel)
+            if "x" in self.log:
+                ax.set_xscale("log", subs=[2, 5])
+            if "y" in self.log and (runs[self.y] > 0).any():
+                ax.set_yscale("log")
+                plain_ticks(ax)
+                bottom, top = ax.get_ylim()  # an error that is only rounding must not stretch it
+                ax.set_ylim(bottom=max(bottom, min(1e-4, top / 1e4)))
+            handles, labels = ax.get_legend_handles_labels()
+            legend |= dict(zip(labels, handles))
+        figure.legend(handles=list(legend.values()), loc="outside lower center", ncols=2)
+        return figure
 
 
 def figure_path(table: Path) -> Path:

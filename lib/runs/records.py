@@ -10,11 +10,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pandas as pd
-from matplotlib.figure import Figure
 from torch import Tensor, nn
 
 from lib.runs.checks import whole_number
+from lib.runs.figures import Chart
 from lib.runs.models import Baseline, Model
 
 Row = dict[str, Any]  # cells of a table, by column
@@ -150,7 +149,6 @@ class Experiment:
     name: str
     about: str
     plan: Callable[[str], list[Run]]
-    summary: Callable[[pd.DataFrame], pd.DataFrame]
-    plot: Callable[[pd.DataFrame], Figure]
+    chart: Chart
     retired: Callable[[str], list[Run]] = lambda profile: []
     default_profile: str = "quick"

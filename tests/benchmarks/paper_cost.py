@@ -36,7 +36,7 @@ def examples(run):
         graphs = paper_data("medium", 100, progress=False).train[:BATCH]
         return inputs(graphs, run.model.layout).float()
     task = run.problem.task
-    return torch.from_numpy(tasks.encode(task, tasks.generate(task, BATCH, 0)[0]))
+    return torch.from_numpy(tasks.TASKS[task].encode(tasks.TASKS[task].generate(BATCH, 0)[0]))
 
 
 def measure(name):

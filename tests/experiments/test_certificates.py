@@ -1,4 +1,3 @@
-import hashlib
 import math
 import shutil
 from itertools import product
@@ -12,7 +11,6 @@ from torch import nn
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from lib.experiments import load_model, merge
-from lib.experiments.catalogue import EXPERIMENTS
 from lib.experiments.certificates import LARGEST, graphs_of, losses, plan
 from lib.experiments.messages import decode, encode, shortened
 from lib.networks import PriceNetwork, predict
@@ -21,15 +19,6 @@ from lib.runs.records import Workspace
 from lib.theory import certified_error
 
 RETIRED = Path(__file__).with_name("retired")  # quick runs of the release 6c787e9
-# What that release planned: a digest of the sorted ids.
-PLANS = {
-    "travel quick": "7000d4327311",
-    "travel book": "d305188157d3",
-    "travel paper": "d305188157d3",
-    "certificates quick": "504dfa2f9929",
-    "certificates book": "7238b364bfcc",
-    "certificates paper": "086af2c174be",
-}
 
 
 def weights(network):
@@ -108,16 +97,6 @@ def test_the_committed_certificates_follow_from_their_columns():
         if row.model == "prices" and row.method == "occam":
             decode(bits := bin(int(row.message, 16))[3:], PriceNetwork())
             assert row.nats == pytest.approx(len(bits) * math.log(2), abs=0.01)
-
-
-@pytest.mark.parametrize("key", PLANS)
-def test_every_released_run_is_still_known(key):
-    name, profile = key.split()
-    runs = EXPERIMENTS[name].retired(profile)
-    kept = "rnn", "pair", "cliques"
-    runs += [run for run in EXPERIMENTS[name].plan(profile) if run.model.name in kept]
-    ids = " ".join(sorted(run.id for run in runs))
-    assert hashlib.sha256(ids.encode()).hexdigest()[:12] == PLANS[key]
 
 
 @pytest.mark.parametrize("name", ["certificates", "travel"])

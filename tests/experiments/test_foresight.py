@@ -62,7 +62,7 @@ ORACLES = {
 @pytest.mark.parametrize("name", TASKS)
 def test_labels_are_right_and_balanced(name):
     task = TASKS[name]
-    instances, labels = task.draw(120, np.random.default_rng(0))
+    instances, labels = task.generate(120, seed=0)
     assert instances.shape == (120, *task.shape) and labels.sum() == 60
     assert labels.tolist() == [ORACLES[name](rows) for rows in instances.tolist()]
     assert task.encode(instances).dtype == np.float32
@@ -96,7 +96,7 @@ def test_each_network_keeps_the_setting_that_is_best_on_validation_data():
 @pytest.mark.parametrize("pooling", ["max", "mean"])
 def test_the_weighted_gnn_is_a_gnn_that_also_sees_weights(pooling):
     task = TASKS["weighted_path"]
-    graphs, _ = task.draw(4, np.random.default_rng(0))
+    graphs, _ = task.generate(4, seed=0)
     torch.manual_seed(0)
     network = WeightedGNN(7, 16, 2, 8, 3, pooling).double()
 

@@ -55,7 +55,7 @@ def test_a_seed_that_shared_its_graphs_stays_beside_the_run_that_replaces_it(out
     table = run(study(), "quick", out, only={"scenario": "sparse", "model": "mean"}, **QUICKLY)
     rows = table.query("scenario == 'sparse' and model == 'mean' and seed == 1")
     assert list(rows.further_graphs.fillna(0)) == [300, 0]
-    summary = study().experiment().summary(table[table.status == "ok"])
+    summary = study().experiment().chart.summary(table[table.status == "ok"])
     assert summary.loc["sparse", "mean"].item() == pytest.approx(
         (OLD.test_mse[2] + rows.test_mse.iloc[0]) / 2
     )

@@ -1,7 +1,7 @@
 """A reader's own model, family and target."""
 
 import re
-import runpy
+from types import ModuleType
 
 import networkx as nx
 import numpy as np
@@ -11,7 +11,7 @@ import torch
 from torch import nn
 
 from lib.experiments import Model, Problem, Study, book_model, load_model, merge, plan, run
-from lib.experiments.catalogue import EXPERIMENTS
+from lib.experiments.catalogue import EXPERIMENTS, experiment_of
 from lib.graphs import eccn
 from lib.results import committed_table
 from lib.runs.models import Baseline
@@ -223,8 +223,9 @@ def test_a_mix_up_is_named_before_any_run(make, message, tmp_path):
 def test_the_example_in_the_guide_for_contributors_runs(root, tmp_path, monkeypatch):
     text = (root / "book/contributing.md").read_text(encoding="utf-8")
     (example,) = re.findall(r"^```python\n(.*?)^```", text, re.M | re.S)
-    (tmp_path / "depth.py").write_text(example)
-    monkeypatch.setitem(EXPERIMENTS, "depth", runpy.run_path(tmp_path / "depth.py")["EXPERIMENT"])
+    module = ModuleType("depth")
+    exec(example, vars(module))
+    monkeypatch.setitem(EXPERIMENTS, "depth", experiment_of("depth", module))
     table = quick("depth", tmp_path)
     assert list(table.depth) == [1, 2] and table.parameters.is_monotonic_increasing
     assert table.test_mse.notna().all()
