@@ -15,8 +15,7 @@ MIX = [
     ("networks", 0, 0.28, 1),
     ("networks", 0.3, 0.1, 1),
     ("other learners", 0, 0.46, 2),
-    ("large networks", 0.2, 0.03, 1),
-    ("large networks", 0.9, 0.08, 1),
+    ("large networks", 0.9, 0.11, 2),
     ("power laws", 0, 0.05, 1),
 ]
 CAUTION = 1.1  # new families surprise more than taught ones, so each quantile is aimed further out

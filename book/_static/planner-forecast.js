@@ -27,6 +27,15 @@ const plannerForecast = (() => {
     return sum(gaps) / sum(emphasis);
   }
 
+  function proportions(steps, logs) {
+    const back = [0.25, 0.5, 1, 1.5, 2, 3, 4, 5];
+    const heights = back.map((step) => interpolate(-step, steps, logs));
+    return [1, 2, 5].flatMap((doublings) => {
+      const unit = max(...heights.filter((_, k) => back[k] <= doublings).map(abs)) + 0.02;
+      return [...heights.map((height) => 3 * asinh(height / unit)), log(unit) + 2];
+    });
+  }
+
   function describe({ sizes, errors, standardErrors, trainErrors, constantError }) {
     const steps = sizes.map((size) => log2(size / sizes.at(-1)));
     const logs = errors.map((error) => log(error / errors.at(-1)));
@@ -68,7 +77,7 @@ const plannerForecast = (() => {
     if (constantError !== null) {
       constant = [1, asinh(log(clip(constantError / errors.at(-1), 0.2, 200)) / 0.05) / 2];
     }
-    return [...shape, ...training, ...seeds, ...constant];
+    return [...shape, ...training, ...seeds, ...constant, ...proportions(steps, logs)];
   }
 
   function quantiles(features) {

@@ -66,7 +66,17 @@ def describe(curve: Curve) -> np.ndarray:
     if curve.constant_error is not None:
         lead = np.log(np.clip(curve.constant_error / curve.errors[-1], 0.2, 200))
         constant[:] = 1, np.arcsinh(lead / 0.05) / 2
-    return np.concatenate([shape, training, seeds, constant])
+    return np.concatenate([shape, training, seeds, constant, _proportions(steps, logs)])
+
+
+def _proportions(steps: np.ndarray, logs: np.ndarray) -> list[float]:
+    """The curve in units of its own recent change, in which a steep one looks like a gentle one."""
+    back = np.array([0.25, 0.5, 1, 1.5, 2, 3, 4, 5])
+    heights, found = np.interp(-back, steps, logs), []
+    for doublings in 1, 2, 5:
+        unit = abs(heights[back <= doublings]).max() + 0.02
+        found += [*3 * np.arcsinh(heights / unit), np.log(unit) + 2]
+    return found
 
 
 def _roughness(steps: np.ndarray, logs: np.ndarray) -> float:
