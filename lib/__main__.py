@@ -1,6 +1,7 @@
 """The command line: `python -m lib run`, `merge` and `forecast`. Each imports what it needs."""
 
 import argparse
+import csv
 import re
 import sys
 import warnings
@@ -115,7 +116,7 @@ def main() -> None:
             _forecast(parsers[command], words)
         else:
             _experiment(command, parsers[command], words)
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, csv.Error) as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
         print("stopped: the work so far is saved, and the same command goes on", file=sys.stderr)

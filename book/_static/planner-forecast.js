@@ -61,7 +61,7 @@ const plannerForecast = (() => {
       clip(log2(sizes.at(-1)), 5, 22) / 3 - 3,
     ];
     let [training, seeds, constant] = [19, 3, 2].map((length) => Array(length).fill(0));
-    if (trainErrors) {
+    if (trainErrors && trainErrors.at(-1) < 1.1 * errors.at(-1)) {
       const shares = relative(trainErrors).map((share) => clip(share, 0, 1.5));
       training = [
         1,
@@ -93,7 +93,8 @@ const plannerForecast = (() => {
       const raw = outputs.slice(rows.length * ODDS.length);
       rows.push(rows.at(-1).map((above, k) => above - softplus(raw[k] - 0.5 * ODDS[k])));
     }
-    return rows.map((row) => ascending(row.map((value) => scale * value)));
+    const middle = ascending(rows[0])[MEDIAN];
+    return rows.map((row) => ascending(row.map((value) => scale * (value - middle))));
   }
 
   // ln(error / last error), as (sizes, odds).

@@ -53,7 +53,7 @@ const plannerTable = (() => {
     const found = {};
     for (const [mark, pattern] of Object.entries(NUMBERS)) {
       const digits = text.replace(new RegExp(`[^-+eE0-9${mark}]`, "g"), "").replace(mark, ".");
-      if (pattern.test(text)) found[mark] = (factor ?? 1) * Number(digits);
+      if (pattern.test(text)) found[mark] = Number(((factor ?? 1) * digits).toPrecision(15));
     }
     return found;
   }
@@ -75,6 +75,22 @@ const plannerTable = (() => {
     }));
   }
 
+  // Refuses to pass over a line that may be a run, or the heading of another curve.
+  function checkAside({ line, cells }, amongRuns) {
+    const text = cells.join(" ").trim();
+    const pieces = text.split(/[\s;|,]+/);
+    const numeric = pieces.filter((piece) => Object.keys(readings(piece)).length);
+    if (pieces.length > 1 && 2 * numeric.length > pieces.length) {
+      throw new Problem(`Row ${line} has another separator than the rows around it: “${text}”.`);
+    }
+    if (amongRuns && plain(text)) {
+      throw new Problem(
+        `Row ${line} is a heading inside the table, which may hold several curves: “${text}”. ` +
+          "Keep the rows of one, or delete that row.",
+      );
+    }
+  }
+
   // The columns' names, the rows below them as maps, and the likely decimal mark.
   function readCells(text) {
     const isData = (row) => row.numbers >= 2;
@@ -86,9 +102,12 @@ const plannerTable = (() => {
     const above = all.slice(0, all.findIndex(isData));
     const top = above.findLast((row) => !row.numbers && row.words > 1);
     const header = top?.cells ?? ["train_size", "value"];
-    const body = all
-      .slice(top?.line ?? 0)
-      .filter((row) => (row.numbers || row.words > 1) && `${row.cells}` !== `${header}`);
+    const below = all.slice(top?.line ?? 0);
+    const isAside = (row) => !row.numbers && row.words <= 1;
+    for (const row of below.filter(isAside)) {
+      checkAside(row, all.find(isData).line < row.line && row.line < all.findLast(isData).line);
+    }
+    const body = below.filter((row) => !isAside(row) && `${row.cells}` !== `${header}`);
     const total = body.find((row) => row.cells.some((cell) => TOTALS.test(cell)));
     if (total === body.at(-1)) body.pop();
     const long = body.find((row) => row.cells.slice(header.length).some(Boolean));
@@ -116,6 +135,7 @@ const plannerTable = (() => {
   function numbers(rows, names, decimal) {
     const proof = {};
     let doubt = "";
+    const trusted = [decimal];
     const columns = names.map((name, place) => {
       if (distinct(rows.map((row) => row.cells.get(name).includes("%"))).length > 1) {
         throw new Problem(`Only some cells of ${name} have a per cent sign: give all one or none.`);
@@ -128,10 +148,16 @@ const plannerTable = (() => {
         if (!values.length || !values.every(Number.isFinite)) {
           throw new Problem(`The ${where}, not a number. If the run failed, drop the row.`);
         }
-        if (values.length > 1 && place === 0) delete found[found["."] < found[","] ? "." : ","];
-        const marks = Object.keys(found);
-        if (marks.length === 1) proof[marks[0]] ??= where;
-        else if (values.length > 1) doubt = `${where}, which can be read two ways`;
+        const [small, large] = Object.keys(found).sort((a, b) => found[a] - found[b]);
+        if (!large) {
+          proof[small] ??= where;
+          trusted.push(small);
+        } else if (values.length > 1 && place === 0 && !/[eEkKM]/.test(cells.get(name))) {
+          proof[large] ??= where;
+        } else if (values.length > 1) {
+          trusted.push(small);
+          doubt = `${where}, which can be read two ways`;
+        }
         return found;
       });
     });
@@ -142,19 +168,21 @@ const plannerTable = (() => {
           "Use one decimal mark, and write sizes without separators.",
       );
     }
-    if (doubt && !mark) throw new Problem(`The ${doubt}. Choose the decimal mark.`, "decimal");
+    if (doubt && !(mark && trusted.includes(mark))) {
+      throw new Problem(`The ${doubt}. Choose the decimal mark, or write plain numbers.`, "decimal");
+    }
     return columns.map((column) => column.map((found) => found[mark || "."]));
   }
 
   const bare = (name) => name.replace(new RegExp(`^${patterns.TEST}`), "");
 
-  function findColumns(names, metric) {
+  function findColumns(names, rows, metric) {
     const first = (...wanted) =>
       wanted
         .map((pattern) => names.filter((name) => fits(pattern, name)))
         .find((found) => found.length === 1)?.[0];
     const short = metric.name === "accuracy" ? "|acc" : "";
-    const own = `${patterns.TEST}(${metric.name}|${plain(metric.label)}${short})`;
+    const own = `${patterns.TEST}(${metric.name}|${plain(metric.label)}${short})(_score|_test|_val)?`;
     const isScore = metric.name !== "error";
     const scores = isScore && !names.includes("metric") ? [own, `${patterns.TEST}scores?`] : [];
     let size = first("train_size", patterns.SIZE);
@@ -162,6 +190,14 @@ const plannerTable = (() => {
     if (names.length === 2 && (value || !Object.hasOwn(metrics, bare(names[1])))) {
       size ??= names[0];
       value ??= names[1];
+    }
+    if (scores.length && !names.includes("constant_error") && fits("errors?", bare(value ?? ""))) {
+      const harmless = `${size}|${patterns.REPEAT}|(.*_)?(errors?|seconds|time)|test_size|status|`;
+      const isMeasure = (name) => {
+        const cells = distinct(rows.map((row) => row.cells.get(name)).filter(Boolean));
+        return cells.length > 1 && cells.every((cell) => Object.keys(readings(cell)).length);
+      };
+      if (names.some((name) => !fits(harmless, name) && isMeasure(name))) value = undefined;
     }
     if (size === undefined || value === undefined || size === value) {
       throw new Problem(
@@ -190,17 +226,28 @@ const plannerTable = (() => {
     const repeats = [];
     for (const name of others) {
       const labels = distinct(runs.map((run) => run.cells.get(name)));
+      const failed = runs.find((run) => fits(patterns.FAILED, plain(run.cells.get(name))));
+      if (failed) {
+        throw new Problem(
+          `The column ${name} says “${failed.cells.get(name)}” in row ${failed.line}: if that run ` +
+            "did not finish, drop the row, and if it did, drop the word.",
+        );
+      }
       const isRepeat = fits(patterns.REPEAT, name);
       if (isRepeat && labels.every((label) => fits(`(${patterns.REPEAT})?[\\d_]*`, plain(label)))) {
         repeats.push(name);
       } else if (!fits(patterns.NOT_SETTING, name)) {
-        const spans = labels.map((label) =>
-          countSizes(runs.filter((run) => run.cells.get(name) === label)),
-        );
-        const sideBySide = spans.reduce((sum, span) => sum + span) > countSizes(runs);
+        const spansBy = (key) =>
+          distinct(labels.map(key)).map((label) =>
+            countSizes(runs.filter((run) => key(run.cells.get(name)) === label)),
+          );
+        const sideBySide = (spans) => spans.reduce((sum, span) => sum + span) > countSizes(runs);
+        const spans = spansBy((label) => label);
+        const stems = spansBy((label) => label.replace(/[^a-df-z]/gi, ""));
         const isText = labels.length > 1 && labels.some((label) => /[a-df-z]/i.test(label));
-        const parallel = sideBySide && (isRepeat || Math.min(...spans) > 1);
-        if (parallel || (isText && Math.max(...spans) > 1)) {
+        const namedAlike = sideBySide(stems) && Math.min(...stems) > 1;
+        const parallel = sideBySide(spans) && (isRepeat || Math.min(...spans) > 1);
+        if (parallel || namedAlike || (isText && Math.max(...spans) > 1)) {
           throw new Problem(
             `The table mixes several curves: ${name} takes the values ` +
               `${labels.slice(0, 4).join(", ")}. Keep the rows of one, or drop that column.`,
@@ -283,7 +330,7 @@ const plannerTable = (() => {
     if (metric.name !== "error" && `${metrics[own]}` !== `${metrics[metric.name]}`) {
       throw new Problem(`The table's metric is ${own}, not ${metric.name}.`, "metric");
     }
-    const [size, value] = findColumns(names, metric);
+    const [size, value] = findColumns(names, rows, metric);
     const isError = fits("errors?", bare(value));
     const extras = [
       [`train_${bare(value)}`, "trainError"],
@@ -293,16 +340,20 @@ const plannerTable = (() => {
     ].filter(([name]) => rows.every((row) => row.cells.get(name)));
     const keys = new Map([[size, "size"], [value, "error"], ...extras]);
     const columns = numbers(rows, [...keys.keys()], decimal || likely);
+    if (headed.includes(size) || fits(patterns.SCALED, size)) {
+      throw new Problem(`The heading of ${size} names a unit: write each size out in examples.`);
+    }
     checkSizes(columns[0]);
 
     const signed = rows[0].cells.get(value).includes("%");
-    if (headed.includes(value) && !signed && Math.max(...columns[1].map(Math.abs)) <= 1) {
+    const isHeaded = headed.includes(value) && !signed;
+    if (isHeaded && Math.max(...columns[1].map(Math.abs)) <= 1) {
       throw new Problem(
         `The ${value} is headed per cent but has no value above 1, so it can be read two ways. ` +
           "Put the per cent sign in each cell, or take it out of the heading.",
       );
     }
-    const unit = metric.isShare && Math.max(...columns[1]) > 1 + 1e-9 ? 100 : 1;
+    const unit = isHeaded || (metric.isShare && Math.max(...columns[1]) > 1 + 1e-9) ? 100 : 1;
     if (unit === 100 && metric.higherIsBetter && !isError && median(columns[1]) < 1) {
       throw new Problem(`In ${value}, only some values are above 1: write all in per cent or none.`);
     }
@@ -329,13 +380,15 @@ const plannerTable = (() => {
         "metric",
       );
     }
-    return { curve, metric, unit, signed, leftOut: all.length - rows.length };
+    const cells = all.flatMap((row) => [...row.cells.values()]);
+    const commas = cells.some((cell) => `${Object.keys(readings(cell))}` === ",");
+    return { curve, metric, unit, signed, commas, leftOut: all.length - rows.length };
   }
 
   // The target as an error. It repeats `_target` in lib/curves/forecasts.py.
-  function readTarget(text, { curve, metric, unit, signed }, decimal) {
+  function readTarget(text, { curve, metric, unit, signed, commas }, decimal) {
     const found = readings(text);
-    if (text.includes(",") && Object.keys(found).length > 1 && !decimal) {
+    if ((commas || text.includes(",")) && distinct(Object.values(found)).length > 1 && !decimal) {
       throw new Problem(`The target can be read two ways. Choose the decimal mark.`, "decimal");
     }
     const given = found[decimal || (text.includes(",") ? "," : ".")];
@@ -349,7 +402,7 @@ const plannerTable = (() => {
     if (target <= 0 || (metric.isShare && target > metric.largestError)) {
       throw new Problem(`The target must be a possible ${metric.label}, and not perfect.`, "target");
     }
-    if (!(isBare || metric.isShare || signed) && Math.min(...curve.errors) > 1) {
+    if (!(isBare || metric.isShare || signed || unit === 100) && Math.min(...curve.errors) > 1) {
       throw new Problem(
         "The table has no per cent signs, so the target can be read two ways. " +
           "Write it as the table would.",
@@ -364,7 +417,7 @@ const plannerTable = (() => {
         "target",
       );
     }
-    return target;
+    return curve.endsPerfect ? Math.max(target, curve.errors.at(-1)) : target;
   }
 
   return { Problem, readCurve, readTarget };

@@ -226,7 +226,7 @@ def _target(reading: Reading, error: object, score: object) -> float:
             f"the errors may be in per cent, so the target {given} can be read two ways. If they "
             "are, pass metric='error_rate'. If not, pass metric='error'."
         )
-    if not (bare or metric.is_share or reading.signed) and errors.min() > 1:
+    if not (bare or metric.is_share or reading.signed or reading.unit == 100) and errors.min() > 1:
         raise ValueError(
             f"the table has no per cent signs, so the target {given} can be read two ways. "
             "Write it as the table would."
@@ -243,7 +243,7 @@ def _target(reading: Reading, error: object, score: object) -> float:
             f"the error is already below {given}. If that target is a score, pass "
             f"score={given!r}{'' if reading.told else ' and name the metric'}."
         )
-    return target
+    return max(target, errors[-1]) if reading.perfect else target  # no error meets any target
 
 
 def _is_number(value: object) -> TypeGuard[float]:

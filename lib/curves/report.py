@@ -26,7 +26,8 @@ def report(
     if target is not None:
         values = {} if "%" in target else readings(target)
         wanted = values.get(decimal or ("," if "," in target else "."), target)
-        if "," in target and len(values) > 1 and not decimal:
+        commas = "," in target or any(list(readings(cell)) == [","] for cell in cells.values.flat)
+        if commas and len(set(values.values())) > 1 and not decimal:
             raise ValueError(
                 f"the target {target} can be read two ways: say which is the decimal mark"
             )

@@ -20,11 +20,12 @@ def readings(cell: object) -> dict[str, float]:
     text, factor = " ".join(cell.replace("−", "-").split()), 1.0
     if text[-1:] in _SUFFIXES:
         text, factor = text[:-1].strip(), _SUFFIXES[text[-1]]
-    return {
-        mark: factor * float(re.sub(f"[^-+eE0-9{mark}]", "", text).replace(mark, "."))
-        for mark, pattern in _NUMBERS.items()
-        if pattern.fullmatch(text)
-    }
+    found = {}
+    for mark, pattern in _NUMBERS.items():
+        if pattern.fullmatch(text):
+            digits = re.sub(f"[^-+eE0-9{mark}]", "", text).replace(mark, ".")
+            found[mark] = float(f"{factor * float(digits):.15g}")  # or 4.1M would not be whole
+    return found
 
 
 def numbers(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
@@ -32,6 +33,7 @@ def numbers(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
     values: dict[str, dict] = {".": {}, ",": {}}
     proof: dict[str, str] = {}  # for each mark, a cell that needs it
     doubt = ""  # a cell that has two values
+    trusted = {decimal}  # the marks that may settle it
     for place, (name, column) in enumerate(table.items()):
         if len({"%" in str(cell) for cell in column}) > 1:
             raise ValueError(
@@ -42,11 +44,14 @@ def numbers(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
             found, where = readings(cell), f"{name} is {written} in row {row}"
             if not found or not np.isfinite(list(found.values())).all():
                 raise ValueError(f"{where}, not a number. If the run failed, drop the row.")
-            if len(set(found.values())) > 1 and place == 0:  # a size has no three decimals
-                found = dict([max(found.items(), key=lambda reading: reading[1])])
+            small, large = (pick(found, key=found.__getitem__) for pick in (min, max))
             if len(found) == 1:
-                proof.setdefault(min(found), where)
-            elif len(set(found.values())) > 1:
+                proof.setdefault(small, where)
+                trusted.add(small)
+            elif found[small] != found[large] and place == 0 and not re.search("[eEkKM]", cell):
+                proof.setdefault(large, where)  # a size has no three decimals, as a rule
+            elif found[small] != found[large]:
+                trusted.add(small)  # that rule is too weak to make thousands of a score
                 doubt = f"{where}, which can be read two ways: {found['.']:g} or {found[',']:g}"
             for mark, value in found.items():
                 values[mark].setdefault(name, []).append(value)
@@ -55,9 +60,10 @@ def numbers(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
             f"the table can be read two ways: {proof['.']}, but {proof[',']}. Use one decimal "
             "mark, and write sizes without separators."
         )
-    if doubt and not proof and not decimal:
+    chosen = next(iter(proof), decimal)
+    if doubt and (chosen is None or chosen not in trusted):
         raise ValueError(f"{doubt}. Say which is the decimal mark, or write plain numbers.")
-    return pd.DataFrame(values[next(iter(proof), decimal or ".")], index=table.index)
+    return pd.DataFrame(values[chosen or "."], index=table.index)
 
 
 def read_cells(text: str) -> tuple[pd.DataFrame, str | None]:
@@ -78,6 +84,8 @@ def read_cells(text: str) -> tuple[pd.DataFrame, str | None]:
     top = max((n for n in rows if n < data[0] and not counts[n] and words[n] > 1), default=0)
     header = rows.get(top, ["train_size", "value"])
     below = [line for line in rows if line > top and (counts[line] or words[line] > 1)]
+    for line in sorted(rows.keys() - below):
+        _check_aside(line, " ".join(rows[line]).strip(), line > top, data[0] < line < data[-1])
     body = {line: rows[line] for line in below if rows[line] != header}
     totals = [line for line, row in body.items() if _TOTALS & set(map(str.lower, row))]
     if totals == [max(body)]:  # a spreadsheet's last row sums up the others, and is no run
@@ -91,3 +99,15 @@ def read_cells(text: str) -> tuple[pd.DataFrame, str | None]:
     cells = [(row + [""] * len(header))[: len(header)] for row in body.values()]
     table = pd.DataFrame(cells, index=list(body), columns=header, dtype=object)
     return table.mask(table == "").dropna(how="all", axis=1), "." if separator == "," else None
+
+
+def _check_aside(line: int, text: str, below_header: bool, among_runs: bool) -> None:
+    """Refuse to pass over a line that may be a run, or the heading of another curve."""
+    numeric = [bool(readings(piece)) for piece in re.split(r"[\s;|,]+", text)]
+    if below_header and 2 * sum(numeric) > len(numeric) > 1:
+        raise ValueError(f"row {line} has another separator than the rows around it: {text!r}")
+    if among_runs and re.search(r"\w", text):
+        raise ValueError(
+            f"row {line} is a heading inside the table, which may hold several curves: {text!r}. "
+            "Keep the rows of one, or delete that row."
+        )

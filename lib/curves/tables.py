@@ -10,15 +10,17 @@ import pandas as pd
 
 from lib.curves.extrapolation import Curve
 from lib.curves.metrics import METRICS, Metric, named, plain
-from lib.curves.spreadsheets import numbers
+from lib.curves.spreadsheets import numbers, readings
 
 Table: TypeAlias = pd.DataFrame | pd.Series | Mapping | Sequence
 
 # Patterns for whole names. The planner page is given the same ones.
 SIZE = r"(n_|num_|number_of_)?(train_|training_)?(set_)?(sizes?|samples|examples|images)|n(_train)?"
-TEST = r"(mean_)?(test_|val_|validation_)?"
+SCALED = r".*(_[km]|thousands?|millions?|1000s|per_?cent|pct)"
+TEST = r"(mean_)?((test|val|valid|validation|eval|dev|holdout|cv)_)?"
 REPEAT = r"seed|random_state|fold|split|repeat|run|trial"
 FINISHED = r"|ok|done|success(ful)?|succeeded|finished|completed?|converged"
+FAILED = r"(.*_)?(oom|out_of_memory|diverged|failed|crashed|killed)(_.*)?"
 NOT_SETTING = (
     r"status|hardware|run_id|best_epoch|epochs_run|test_size|train_rows|notes?|comments?|date"
     r"|(.*_)?(error|score|share|accuracy|seconds|time)"
@@ -34,6 +36,7 @@ class Reading(NamedTuple):
     signed: bool  # whether its cells have per cent signs
     scored: bool  # whether its scores are such that a positive target could be meant as one
     told: bool  # whether the errors' units are known
+    perfect: bool  # whether no error was measured at the largest size
 
 
 def read_curve(curve: Table, metric: str | None = None, decimal: str | None = None) -> Reading:
@@ -47,23 +50,26 @@ def read_curve(curve: Table, metric: str | None = None, decimal: str | None = No
         raise ValueError(f"the table's metric is {own.name}, not {known.name}")
     told = metric is not None or own is not None or "constant_error" in table
 
-    size, value = _columns(list(table), known, told)
+    size, value = _columns(table, known, told)
     is_error = bool(re.fullmatch(f"{TEST}errors?", value))
     base = re.sub(f"^{TEST}", "", value)
     extras = [f"train_{base}", f"training_{base}", "test_size", *["constant_error"] * is_error]
     used = [size, value, *(name for name in extras if name in table and table[name].notna().all())]
     runs = numbers(table[used], decimal).rename(columns={size: "size", value: "error"})
     runs = runs.rename(columns=dict.fromkeys(extras[:2], "train_error"))
+    per_cents = [plain(name) for name in getattr(curve, "columns", ()) if "%" in str(name)]
+    if size in per_cents or re.fullmatch(SCALED, size):
+        raise ValueError(f"the heading of {size} names a unit: write each size out in examples")
     _check_sizes(runs["size"], written=table[size])
 
     signed = "%" in str(table[value].iloc[0])
-    headed = value in [plain(name) for name in getattr(curve, "columns", ()) if "%" in str(name)]
-    if headed and not signed and runs.error.abs().max() <= 1:
+    headed = value in per_cents and not signed
+    if headed and runs.error.abs().max() <= 1:
         raise ValueError(
             f"{value} is headed per cent but has no value above 1, so it can be read two ways. "
             "Put the per cent sign in each cell, or take it out of the heading."
         )
-    unit = 100 if known.is_share and runs.error.max() > 1 + 1e-9 else 1
+    unit = 100 if headed or known.is_share and runs.error.max() > 1 + 1e-9 else 1
     if unit == 100 and known.higher_is_better and not is_error and runs.error.median() < 1:
         raise ValueError(f"in {value}, only some values are above 1: write all in per cent or none")
     for name in runs.columns.intersection(["error", "train_error", "constant_error"]):
@@ -82,7 +88,8 @@ def read_curve(curve: Table, metric: str | None = None, decimal: str | None = No
             "metric, such as metric='accuracy'. If not, call it error and pass metric='error'."
         )
     scored = known.best > max(known.worst, 0) or isinstance(curve, tuple) and not told
-    return Reading(found, known, unit, signed, scored, told)
+    perfect = runs.error[runs["size"] == found.sizes[-1]].mean() <= 1e-12
+    return Reading(found, known, unit, signed, scored, told, perfect)
 
 
 def _as_frame(curve: Table, metric: str | None) -> pd.DataFrame:
@@ -129,21 +136,26 @@ def _own_metric(table: pd.DataFrame) -> Metric:
     return Metric(name, name, round(best, 9), -np.inf)
 
 
-def _columns(names: list[str], metric: Metric, told: bool) -> tuple[str, str]:
+def _columns(table: pd.DataFrame, metric: Metric, told: bool) -> tuple[str, str]:
     """Find the columns of the sizes and of the scores. A pattern counts if one name fits it."""
+    names = list(table)
 
     def first(*patterns: str) -> str | None:
         fits = ([name for name in names if re.fullmatch(pattern, name)] for pattern in patterns)
         return next((found[0] for found in fits if len(found) == 1), None)
 
-    own = (
-        f"{TEST}({plain(metric.name)}|{plain(metric.label)}{'|acc' * (metric.name == 'accuracy')})"
-    )
+    spellings = f"{plain(metric.name)}|{plain(metric.label)}{'|acc' * (metric.name == 'accuracy')}"
+    own = f"{TEST}({spellings})(_score|_test|_val)?"
     scores = [own, f"{TEST}scores?"] if metric.name != "error" and "metric" not in names else []
     size = first("train_size", SIZE)
     value = first(*scores, "error", f"{TEST}errors?", *["score"] * (metric.name != "error"))
     if len(names) == 2 and told and (value or re.sub(f"^{TEST}", "", names[1]) not in METRICS):
         size, value = size or names[0], value or names[1]
+    if scores and "constant_error" not in names and re.fullmatch(f"{TEST}errors?", value or ""):
+        # An error stands in for the metric only if no other column could hold the metric.
+        harmless = f"{size}|{REPEAT}|(.*_)?(errors?|seconds|time)|test_size|status|(unnamed_0)?"
+        others = [name for name in names if not re.fullmatch(harmless, name)]
+        value = None if any(map(_is_measure, (table[name] for name in others))) else value
     if size is None or value is None or size == value:
         hint = " For a score, name the metric, such as metric='accuracy'."
         raise ValueError(
@@ -151,6 +163,10 @@ def _columns(names: list[str], metric: Metric, told: bool) -> tuple[str, str]:
             f"{names}.{hint * (metric.name == 'error')}"
         )
     return size, value
+
+
+def _is_measure(column: pd.Series) -> bool:
+    return column.nunique() > 1 and all(readings(str(cell)) for cell in column.dropna())
 
 
 def _check_sizes(sizes: pd.Series, written: pd.Series) -> None:
@@ -173,6 +189,11 @@ def _one_model(others: pd.DataFrame, runs: pd.DataFrame) -> pd.Index:
     repeats, sizes = [], runs["size"]
     for name in others:
         labels = others[name].astype("string").fillna("")
+        for row in labels.index[labels.map(plain).str.fullmatch(FAILED)]:
+            raise ValueError(
+                f"{name} says {labels[row]!r} in row {row}: if that run did not finish, drop the "
+                "row, and if it did, drop the word"
+            )
         is_repeat = re.fullmatch(REPEAT, name)
         if is_repeat and labels.map(plain).str.fullmatch(rf"({REPEAT})?[\d_]*").all():
             repeats.append(labels)
@@ -182,7 +203,10 @@ def _one_model(others: pd.DataFrame, runs: pd.DataFrame) -> pd.Index:
             spans = sizes.groupby(labels).nunique()
             side_by_side = spans.sum() > sizes.nunique()
             is_text = labels.str.contains("[a-df-zA-DF-Z]").any() and len(spans) > 1
-            if side_by_side and (is_repeat or spans.min() > 1) or is_text and spans.max() > 1:
+            stems = sizes.groupby(labels.str.replace("[^a-df-zA-DF-Z]", "", regex=True)).nunique()
+            named_alike = stems.sum() > sizes.nunique() and stems.min() > 1  # cnn-100, mlp-100, ...
+            parallel = side_by_side and (is_repeat or spans.min() > 1)
+            if parallel or named_alike or is_text and spans.max() > 1:
                 raise ValueError(
                     f"the table mixes several curves: {name} takes the values "
                     f"{spans.index[:4].tolist()}{' and more' * (len(spans) > 4)}. Keep the rows "

@@ -63,7 +63,8 @@ def test_the_interval_holds_on_a_few_runs_of_lcdb_1(seeds):
         rows.append(np.log([*found, last]) - np.log(truth))
     value, low, high, last = np.transpose(rows)
     assert abs(value).mean() < 0.65 * abs(last).mean()
-    assert 0.72 <= np.mean((low <= 0) & (high >= 0)) <= 0.92
+    least = 0.75 if len(seeds) > 1 else 0.7  # from one run it is too narrow, as the chapter says
+    assert least <= np.mean((low <= 0) & (high >= 0)) <= 0.92
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -128,6 +129,25 @@ def test_a_gap_to_the_training_error_promises_a_further_fall():
     curve = runs(noise=0)
     closed, wide = (curve.assign(train_error=share * curve.error) for share in (0.98, 0.3))
     assert forecast(wide, 30_000).value < forecast(closed, 30_000).value
+
+
+def test_a_training_error_on_noisy_labels_does_not_flatten_the_forecast():
+    curve = table(accuracy=[0.734, 0.778, 0.845, 0.908])  # an SVC, which reached 0.964 at 6,400
+    noisy = curve | {"train_accuracy": [0.873, 0.838, 0.815, 0.81]}
+    found = forecast(noisy, 6400, metric="accuracy")
+    assert found == forecast(curve, 6400, metric="accuracy") and found.low < 0.964 < found.high
+
+
+def test_a_bad_last_point_is_not_moved():
+    curve = table(accuracy=[0.7, 0.8, 0.85, 0.7])
+    assert forecast(curve, 800, metric="accuracy").value == pytest.approx(0.7)
+    assert samples_needed(curve, score=0.73, metric="accuracy").value > 800
+
+
+def test_a_perfect_score_meets_any_target():
+    with pytest.warns(UserWarning, match="perfect at the largest size"):
+        needed = samples_needed(table(accuracy=[0.9, 1, 1, 1]), score=0.99, metric="accuracy")
+    assert needed.value == 200
 
 
 def test_the_errors_units_do_not_matter():

@@ -41,6 +41,23 @@ def test_the_decimal_mark_settles_only_what_the_table_leaves_open():
         answer(text.replace("2,655", "2,6"), "loss", "2,500")
 
 
+def test_a_target_is_not_read_against_its_table():
+    german = "n;rmse\n1.000;52.345,5\n2.000;41.123\n4.000;35.011\n"
+    with pytest.raises(ValueError, match="target 41.123 can be read two ways"):
+        answer(german, "rmse", "41.123")
+    assert "for 41.123: 2,000 (" in answer(german, "rmse", "41.123", ",")
+    headed = "n,error (%)\n1000,29.5\n2000,22\n4000,17\n8000,14\n"
+    for target in "12", "12%":
+        assert f": {samples_needed(CURVE, 0.12)}\n" in answer(headed, "error", target)
+    with pytest.raises(ValueError, match="with a per cent sign"):
+        answer(headed, "error", "0.12")
+
+
+def test_sizes_in_millions_are_whole():
+    text = "n,loss\n1.024M,3.123\n4.1M,2.654\n8.2M,2.321\n"
+    assert "from 1,024,000 to 8,200,000, where the loss is 2.321\n" in answer(text, "loss", None)
+
+
 def test_the_command_answers_without_torch(tmp_path):
     (tmp_path / "runs.csv").write_text(SHEETS["same"]["a failed run"], encoding="utf-8-sig")
     command = [sys.executable, "-X", "importtime", "-m", "lib", "forecast", tmp_path / "runs.csv"]

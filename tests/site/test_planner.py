@@ -96,6 +96,17 @@ def test_a_bad_target_is_marked(page, target, metric, message):
 def test_a_perfect_score_is_not_changed_in_silence(page):
     enter(page, "100 0.8\n200 0.99\n400 1")
     assert "A perfect score shows only" in page.inner_text("#planner-read")
+    assert enter(page, "100 0.9\n200 1\n400 1", target="0.99")[1][0] == 200
+
+
+def test_a_target_is_not_read_against_its_table(page):
+    german = "n;rmse\n1.000;52.345,5\n2.000;41.123\n4.000;35.011\n"
+    assert "two ways" in enter(page, german, metric="rmse", target="41.123")[0]
+    assert enter(page, german, metric="rmse", target="41.123", decimal=",")[1][0] == 2000
+    headed = "n,error (%)\n1000,29.5\n2000,22\n4000,17\n8000,14\n"
+    _, shown = enter(page, headed, metric="error", target="12%")
+    assert shown[:3] == list(samples_needed(CURVE, 0.12))
+    assert "with a per cent sign" in enter(page, headed, metric="error", target="0.12")[0]
 
 
 def test_a_link_carries_the_entries_and_pasted_text_stays_text(page):
