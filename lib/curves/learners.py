@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from lib.curves.scoring import Answers, Scorer, known_answers
 from lib.curves.splits import Split, keep_groups_whole
 from lib.curves.targets import Coding
-from lib.networks.batches import Collate, Feed, Rows, count, examples, in_mode, take
+from lib.networks.batches import Collate, Feed, Rows, collated, count, examples, in_mode, take
 from lib.networks.behaviour import behaviour, settings, summary
 from lib.networks.digests import digest
 from lib.networks.inputs import Loss
@@ -70,7 +70,7 @@ class Learner(AnyProblem):
     def inputs(self, rows: np.ndarray) -> Any:
         """Return some inputs as a model's `predict` takes them."""
         x = take(self.x, rows)
-        return x if self.collate is None else self.collate(examples(x))
+        return x if self.collate is None else collated(self.collate, x)
 
     def score(self, model: Any, rows: np.ndarray) -> float:
         return self.scorer(model, self.inputs(rows), self.y[rows])

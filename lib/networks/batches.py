@@ -83,6 +83,19 @@ def examples(x: Any) -> list[Any]:
     return x.to_dict("records") if hasattr(x, "columns") else list(x)
 
 
+def collated(collate: Collate, x: Any) -> Any:
+    """Make a batch of what `take` gave. `collate` gets copies, which it may pad or scale."""
+
+    def copied(one: Any) -> Any:
+        if type(one) in (tuple, dict) and _parts(one):
+            return _each(one, copied)
+        if isinstance(one, Tensor):
+            return one.clone()
+        return one.copy() if isinstance(one, np.ndarray | list) else one
+
+    return collate([copied(one) for one in examples(x)])
+
+
 def as_tensor(name: str, values: Any) -> Tensor:
     """Return numbers as one tensor, which may share their memory."""
     if isinstance(values, Tensor):
@@ -175,7 +188,7 @@ class Feed:
         """Return some inputs as a batch, in the caller's own types."""
         taken = take(self.x, rows if isinstance(self.x, Tensor) else rows.numpy())
         if self.collate is not None:
-            return self.collate(examples(taken))
+            return collated(self.collate, taken)
         if type(taken) is np.ndarray and taken.dtype.kind in "biuf":  # the common case, quickly
             return torch.from_numpy(np.ascontiguousarray(taken))
         return _stacked(taken)

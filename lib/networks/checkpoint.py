@@ -11,7 +11,6 @@ from torch import Tensor, nn
 
 from lib.networks.adam import Adam
 from lib.networks.behaviour import alike
-from lib.networks.muon import Muon
 from lib.networks.saving import load, save
 from lib.networks.seeding import generator_states, restore_generators, seeded
 
@@ -24,7 +23,7 @@ def snapshot(model: nn.Module) -> dict[str, Any]:
 
 @dataclass
 class Checkpoint:
-    """A file with the state of a model, its two optimisers and the random generators.
+    """A file with the state of a model, its optimisers and the random generators.
 
     It serves only a training with the same `settings`, in which saved weights give the same
     `behaviour`: some numbers that any change to the model or to a loss would move.
@@ -35,7 +34,7 @@ class Checkpoint:
     behaviour: Callable[[], list[float]]
     model: nn.Module
     adam: Adam
-    muon: Muon
+    carried: list[Tensor]  # whatever else passes from step to step, such as Muon's momenta
     shuffler: torch.Generator
     probe: tuple[dict[str, Any], list[float]] | None = None  # weights and behaviour after an epoch
 
@@ -48,7 +47,7 @@ class Checkpoint:
             "model": weights,
             "probe": self.probe,
             "adam": self.adam.state,
-            "muon": list(self.muon.momenta.values()),
+            "carried": self.carried,
             "shuffler": self.shuffler.get_state(),
             "generators": generator_states(),
         }
@@ -67,14 +66,14 @@ class Checkpoint:
         self.model.load_state_dict(state["model"])
         for place, tensors in state["adam"].items():
             self.adam.state[place] = [x.to(self.adam.weights[place].device) for x in tensors]
-        for momentum, saved in zip(self.muon.momenta.values(), state["muon"]):
-            momentum.copy_(saved)
+        for tensor, saved in zip(self.carried, state["carried"]):
+            tensor.copy_(saved)
         self.shuffler.set_state(state["shuffler"])
         restore_generators(state["generators"])
         return state["progress"]
 
     def _difference(self, state: dict[str, Any]) -> str:
-        if "probe" not in state:
+        if "carried" not in state:
             return "an earlier version of lib"
         if other := [k for k, v in self.settings.items() if state["settings"].get(k) != v]:
             return f"other {', '.join(other)}"

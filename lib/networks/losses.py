@@ -38,7 +38,8 @@ def target_type(
         raise ValueError(f"{name} holds targets that are NaN or infinite")
     if by_entry and not alike:
         raise ValueError(shapes)
-    if (loss is F.cross_entropy or type(loss) is nn.CrossEntropyLoss) and sample[0].numel() == 1:
+    softmax = getattr(loss, "func", loss) is F.cross_entropy or type(loss) is nn.CrossEntropyLoss
+    if softmax and sample[0].numel() == 1:
         raise ValueError(
             "cross_entropy needs an output for each class. For one output, "
             "use binary_cross_entropy_with_logits."
@@ -52,7 +53,8 @@ def target_type(
     for kind in kinds:
         outputs = sample[[0] * len(some)].requires_grad_()
         try:
-            torch.autograd.grad(loss(outputs.clone(), some.to(kind, copy=True)), outputs)
+            value = loss(outputs.clone(), some.to(kind, copy=True))
+            (slopes,) = torch.autograd.grad(value, outputs)
             break
         except _REFUSALS as error:
             failures[kind] = f"As {kind}: {error}"
@@ -60,11 +62,13 @@ def target_type(
         raise ValueError(
             "\n".join([f"{shapes}, and the loss cannot learn from them.", *failures.values()])
         )
-    if some[0].numel() == sample[0].numel() and (some != some[0]).any():
-        right = some.reshape(outputs.shape).to(sample.dtype)
+    right = some.to(sample.dtype)
+    if right[0].numel() == sample[0].numel() and (right != right[0]).any():
+        right = right.reshape(outputs.shape)
+        one_way = torch.allclose(slopes, slopes[:1], atol=0)  # it pulls all outputs alike
         for each in [loss] if alike or chooser is None else [loss, chooser]:
             paired, mixed = (value_of(each, x, some.to(kind)) for x in (right, right.roll(1, 0)))
-            if math.isclose(paired, mixed, rel_tol=1e-5) and (paired == 0 or not alike):
+            if math.isclose(paired, mixed, rel_tol=1e-5) and (one_way or each is not loss):
                 raise ValueError(
                     f"{shapes}, and the loss cannot tell right answers from wrong ones. It may "
                     "broadcast one shape against the other, or need an output for each class."

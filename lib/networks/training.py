@@ -25,6 +25,7 @@ from lib.networks.fast.cuda import Replayed, own_stream
 from lib.networks.inputs import Loss, first_weight
 from lib.networks.losses import target_type
 from lib.networks.muon import Muon, suits
+from lib.networks.precision import Precise
 from lib.networks.seeding import seeded
 
 
@@ -127,7 +128,8 @@ def train(
         seed: Fixes the shuffling.
         progress: Show a progress bar.
         checkpoint: A file to save to after each epoch. If it exists, training goes on from it, to
-            the result that it would have reached without the break.
+            the result that it would have reached without the break. The file's weights replace
+            the model's, so for other first weights, or a changed `after_step`, name a new file.
         replay: On a GPU, replay the step from a CUDA graph. The model, `loss` and `after_step`
             must then do the same tensor operations for every batch.
         collate: As for `predict`.
@@ -167,8 +169,9 @@ def train(
         weights = list(model.parameters())
         if not any(weight.requires_grad for weight in weights):
             raise ValueError("every weight of the model is frozen, so it cannot learn")
-        matrices = dict.fromkeys(filter(suits, weights) if optimiser == "muon" else ())
-        adam = Adam([weight for weight in weights if weight not in matrices], rate, weight_decay)
+        precise = Precise(weights)
+        matrices = dict.fromkeys(filter(suits, precise.weights) if optimiser == "muon" else ())
+        adam = Adam([w for w in precise.weights if w not in matrices], rate, weight_decay)
         muon = Muon(matrices, rate, weight_decay)
 
         def forward(rows: Tensor) -> tuple[Tensor, Tensor]:
@@ -178,9 +181,11 @@ def train(
         def update(rows: Tensor) -> Tensor:
             _, value = forward(rows)
             set_gradients(value, weights, clip)
+            precise.before_step()
             adam.step()
             if matrices:
                 muon.step()
+            precise.after_step()
             if after_step is not None:
                 after_step()
             return value.detach()
@@ -210,7 +215,8 @@ def train(
             settings["after_step"] = getattr(after_step, "__name__", type(after_step).__name__)
             settings["layers"] = list(best), layer_settings(model)
             settings["frozen weights"] = digest([w for w in weights if not w.requires_grad])
-            saved = Checkpoint(Path(checkpoint), settings, probe, model, adam, muon, shuffler)
+            carried = [*muon.momenta.values(), *precise.copies.values()]
+            saved = Checkpoint(Path(checkpoint), settings, probe, model, adam, carried, shuffler)
             if earlier := saved.restore():
                 history, best = History(**earlier["history"]), earlier["best"]
         first = len(history.train_loss)

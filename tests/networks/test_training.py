@@ -1,4 +1,5 @@
 from ast import literal_eval
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -256,6 +257,44 @@ def test_a_model_or_a_loss_that_works_in_place_spoils_nothing(form):
     assert history == wanted and np.array_equal(data[0], x) and torch.equal(data[1], y)
 
 
+def test_a_collate_that_works_in_place_spoils_nothing():
+    def collate(pairs):
+        for numbers, tokens in pairs:
+            numbers /= 4
+            tokens += [0]
+        return torch.stack([numbers for numbers, _ in pairs])
+
+    x, model = line(5)[0], nn.Linear(3, 1)
+    pairs = [(row, [7]) for row in x.clone()]
+    torch.testing.assert_close(predict(model, pairs, collate=collate), model(x / 4))
+    assert all(torch.equal(row, x[k]) and tokens == [7] for k, (row, tokens) in enumerate(pairs))
+
+
+@pytest.mark.parametrize("optimiser", ["adam", "muon"])
+def test_steps_too_small_for_bfloat16_add_up(optimiser, tmp_path):
+    x = torch.randn(256, 16, generator=torch.Generator().manual_seed(0))
+
+    def learned(dtype, **options):
+        model = nn.Linear(16, 16, bias=False, dtype=dtype)
+        nn.init.constant_(model.weight, 0.6)
+        options |= dict(epochs=30, optimiser=optimiser, progress=False)
+        train(model, (x, 3 * x), (x, 3 * x), **options)
+        return model.weight.float()
+
+    wanted, found = learned(torch.float32), learned(torch.bfloat16)
+    assert (wanted - 0.6).abs().max() > 0.03
+    torch.testing.assert_close(found, wanted, atol=0.01, rtol=0)
+
+    def stop():
+        if next(steps) == 50:
+            raise KeyboardInterrupt
+
+    steps, options = iter(range(200)), dict(after_step=stop, checkpoint=tmp_path / "saved")
+    with pytest.raises(KeyboardInterrupt):
+        learned(torch.bfloat16, **options)
+    assert torch.equal(learned(torch.bfloat16, **options), found)
+
+
 def test_a_layer_set_to_eval_stays_so_but_a_whole_model_wakes():
     x, y = line()
     model = nn.Sequential(nn.BatchNorm1d(3).eval(), nn.BatchNorm1d(3), nn.Linear(3, 1))
@@ -292,12 +331,17 @@ def test_a_loss_that_would_teach_nothing_is_refused():
         (flat, {"loss": rmse}),
         (flat, {"loss": picked, "validation_loss": rmse}),
         ((x, y), {"loss": rmse, "build": lambda: Then(lambda layer, x: layer(x)[:, 0])}),
+        ((x, y), {"loss": lambda outputs, y: rmse(outputs.squeeze(), y)}),
+        ((x, y), {"loss": lambda outputs, y: rmse(outputs, y.unsqueeze(1))}),
         (column, {"loss": lambda outputs, y: F.cross_entropy(outputs, y)}),
     ]:
         with pytest.raises(ValueError, match="cannot tell right answers from wrong"):
             trained(data, **options)
-    with pytest.raises(ValueError, match="an output for each class"):
-        trained(column, loss=F.cross_entropy)
+    for loss in F.cross_entropy, partial(F.cross_entropy, label_smoothing=0.1):
+        with pytest.raises(ValueError, match="needs an output for each class"):
+            trained(column, loss=loss)
+    trained((x, y.double() + 1e9))  # all one number in 32 bits, which is no fault of the loss
+    trained((x, (4 * y).abs().round()), loss=nn.PoissonNLLLoss())  # whose exp(output) drowns all
     with pytest.raises(ValueError, match="cannot learn from them"):
         trained(column, loss=lambda outputs, y: ((outputs > 0) != y).float().mean())
     assert trained(flat, loss=picked)[1] == trained((x, y), loss=rmse)[1]
