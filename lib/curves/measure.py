@@ -98,6 +98,8 @@ def learning_curve(
             part comes before it, as a time series or a ready-made split needs.
         out: A CSV file, or a folder for `learning_curve.csv`. With it, the same call goes on after
             any interruption, more sizes or seeds cost only the new runs, and the plot is saved too.
+            The model is recognised by a short trial, so after a change that only a longer
+            training would show, name a new file.
         plot: Draw the curve in a new pyplot figure, or on these axes.
         jobs, device, scheduler, set_aside, progress: As in `lib.experiments.run`.
         **training: For a network, `learning_rate` (0.003), `batch_size` (32), `epochs` (2000 over
@@ -162,7 +164,8 @@ def learning_curve(
     else:
         table = _table(Path(out), runs, set_aside)
         runner.fill(table, runs, resources, progress=progress)
-        curve = table.frame().iloc[: len(runs)]
+        curve = pd.DataFrame({"run_id": [run.id for run in runs]}).merge(table.frame())
+        curve["run_id"] = curve.pop("run_id")  # last, as in the file
     kinds = ["error"] if metric is None else ["score", "error"]
     results = [f"{part}{kind}" for kind in kinds for part in ("", "train_", "constant_")]
     first = ["train_size", "seed", *results, "repeated_share"]

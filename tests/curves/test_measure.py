@@ -19,7 +19,7 @@ from sklearn.ensemble import (
     HistGradientBoostingClassifier,
     RandomForestClassifier,
 )
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
@@ -502,3 +502,13 @@ def test_images_are_converted_a_batch_at_a_time():
     peak = tracemalloc.get_traced_memory()[1]  # of NumPy's memory; torch's is in the batches
     tracemalloc.stop()
     assert peak + max(largest) < images.nbytes * 0.75 and np.array_equal(images, before)
+
+
+def test_a_saved_curve_gives_the_runs_that_are_asked_for(tmp_path):
+    x = np.random.default_rng(0).normal(size=(200, 2))
+    measure = partial(learning_curve, Ridge, x, x[:, 0] ** 2, plot=False, progress=False)
+    measure([20, 40, 80], 2, out=tmp_path)
+    for sizes, seeds in ([80], 2), ([20, 40, 80], 1), ([40], [1, 0]):
+        saved, fresh = measure(sizes, seeds, out=tmp_path), measure(sizes, seeds)
+        columns = ["train_size", "seed", "error"]
+        pd.testing.assert_frame_equal(saved[columns], fresh[columns])
