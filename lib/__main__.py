@@ -75,8 +75,9 @@ def _experiment(command: str, parser: argparse.ArgumentParser, words: list[str])
         options = {key: given[key] for key in keys}
         table = run(args.name, args.profile, args.out, only=only, **options)
     path, finished = args.out / f"{experiment.name}.csv", table[table.status == "ok"]
-    if len(finished):
-        print(experiment.chart.summary(finished).to_string(na_rep="", float_format="{:.4g}".format))
+    if len(finished) and len(summary := experiment.chart.summary(finished)):
+        print(f"{experiment.chart.ylabel}, as the mean over the seeds that finished:")
+        print(summary.to_string(na_rep="", float_format="{:.4g}".format))
         print(f"figure: {figure_path(path)}")
     others = {"diverged": 0, **table.status[table.status != "ok"].value_counts()}
     counts = "".join(f", {count} {status}" for status, count in others.items())

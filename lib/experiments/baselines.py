@@ -22,12 +22,13 @@ SOLVERS: dict[str, Predictor] = {
 }
 
 
-def fit_baseline(name: str, training: Graphs) -> Predictor:
-    """Fit one of `BASELINES` to labelled graphs."""
+def fit_baseline(name: str, training: Graphs, noisy: bool = False) -> Predictor:
+    """Fit one of `BASELINES` to labelled graphs. A vote rounds `noisy` labels first."""
     if name == "kellerman":
         return SOLVERS[name]
     if name == "majority":
-        values, counts = np.unique(training.labels.round(), return_counts=True)
+        votes = training.labels.round() if noisy else training.labels
+        values, counts = np.unique(votes, return_counts=True)
         return lambda graphs: np.full(len(graphs), values[counts.argmax()])
     features = {"mean": _constant, "kellerman_calibrated": _kellerman, "linear": _counts}[name]
     weights = np.linalg.lstsq(features(training), training.labels)[0]

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from lib.experiments.baselines import Predictor, fit_baseline
-from lib.experiments.graph_models import ConstrainedRNN, is_the_books
+from lib.experiments.graph_models import MODELS, ConstrainedRNN, is_the_books
 from lib.experiments.graph_sources import (
     TEST,
     TRAIN,
@@ -47,8 +47,9 @@ class Problem(AnyProblem):
         name: What the table (in its column `scenario`) and the figure call it.
         family: A function `family(n, seed)` that returns a networkx graph on n vertices, or one of
             the RNN paper's scenarios: "sparse", "medium", "dense" or "mixed". The default is the
-            scenario of this `name`. With a `target`, networks see the edges' attribute `weight`.
-            They see no loops and no other attributes.
+            scenario of this `name`. With a `target`, networks see the edges' attribute `weight`:
+            yours as it is, and the book's divided by its mean size. They see no loops and no other
+            attributes.
         target: A function from a networkx graph to a number. The default is the ECCN.
         vertices: The values of n, which the graphs of your own family take in turn.
         sigma: The standard deviation of noise on the training and validation labels.
@@ -169,6 +170,11 @@ class Problem(AnyProblem):
             raise ValueError(
                 f"kellerman estimates the ECCN, which is not the target of {self.name}"
             )
+        if self._endless and self.vertices != PAPERS_VERTICES and run.size < len(self.vertices):
+            raise ValueError(
+                f"graphs take the values of vertices in turn, so {run.size} training graphs would "
+                f"miss some of the {len(self.vertices)} of {self.name}; give fewer values"
+            )
         blind = isinstance(run.model, Model) and run.model.build in PRICING
         if blind and self._sources[run.profile].needs_weights():
             raise ValueError(
@@ -206,7 +212,8 @@ class Problem(AnyProblem):
             raise ValueError(f"{changed}: {error}") from error
         if run.code and not fingerprints.checkable(row.get("code", "")):
             # A row of format 2. Its network saw no weights, and must still give the row's error.
-            network.weighted, graphs = False, self.data(run).validation
+            network.weighted, network.unit = False, 1.0
+            graphs = self.data(run).validation
             answers = network.predict(replace(graphs, adjacency=graphs.adjacency != 0))
             mse = np.mean((answers - graphs.labels) ** 2)
             if not math.isclose(mse, float(row["validation_mse"]), rel_tol=1e-3):
@@ -228,7 +235,7 @@ class Problem(AnyProblem):
     def fitted(self, run: Run, splits: Splits, workspace: Workspace) -> tuple[Predictor, Outcome]:
         """Return a run's fitted model, and the outcome of its training."""
         if not isinstance(run.model, Model):
-            return fit_baseline(run.model.name, splits.train), Outcome({})
+            return fit_baseline(run.model.name, splits.train, self.sigma > 0), Outcome({})
         model, project = untrained(run, workspace), None
         assert isinstance(model, Scaled)
         if isinstance(model.network, ConstrainedRNN):
@@ -272,6 +279,8 @@ def _untrained(model: Model, source: Source) -> Scaled:
     n = max(source.vertices)
     network = Scaled(model.new_network(vertices=n), model.layout, n, source.target is None)
     network.weighted = source.weighted
+    if source.weighted and any(model.build is ours.build for ours in MODELS.values()):
+        network.unit = source.typical_weight  # the book's networks are made for entries near 1
     return network
 
 

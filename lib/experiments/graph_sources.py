@@ -3,7 +3,7 @@
 import math
 import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
 
 import networkx as nx
@@ -66,6 +66,12 @@ class Source:
         """Whether networks see the edges' weights. The ECCN does not depend on them."""
         return self.target is not None and self.graphs(VALIDATION, 1).adjacency.dtype.kind == "f"
 
+    @property
+    def typical_weight(self) -> float:
+        """The mean size of the first graphs' weights, if they are `weighted`."""
+        matrices = self.graphs(VALIDATION, _BLOCK).adjacency
+        return float(np.abs(matrices[matrices != 0]).mean(dtype=float))
+
     def needs_weights(self) -> bool:
         """Tell whether the target changes, on some first graphs, if all weights are 1."""
         if self.target is None or isinstance(self.family, str) or not self.weighted:
@@ -82,14 +88,12 @@ class Source:
 def first_graphs(source: Source) -> str:
     """Return a digest of the first graphs of a family, and of the target on them."""
     first = source.graphs(VALIDATION, int(min(_TRIED, source.available(VALIDATION))))
-    if not isinstance(source.family, str):
-        again = [source.family(n, seed=seed) for n, seed in _draws(source, VALIDATION, 0, 0)]
-        matrices = as_graphs(again, max(source.vertices), source.target is not None).adjacency
-        if not np.array_equal(matrices, first.adjacency[:_BLOCK]):
-            raise ValueError(
-                "the family gave two different graphs for one seed, so no run could be "
-                "repeated; pass its argument `seed` on to whatever it draws from"
-            )
+    again = first if isinstance(source.family, str) else _draw(source, VALIDATION, 0, 0)
+    if not np.array_equal(again.adjacency[:_BLOCK], first.adjacency[:_BLOCK]):
+        raise ValueError(
+            "the family gave two different graphs for one seed, so no run could be "
+            "repeated; pass its argument `seed` on to whatever it draws from"
+        )
     mean, spread = first.labels.mean(), first.labels.std() or 1
     labels = ((first.labels - mean) / spread).round(6) + 0.0  # other processors round differently
     return digest([first.adjacency.tobytes(), labels.tobytes(), f"{mean:.11g} {spread:.7g}"])
@@ -129,19 +133,26 @@ def _draws(source: Source, part: int, seed: int, block: int) -> list[tuple[int, 
     return [(sizes[index % len(sizes)], s) for index, s in enumerate(seeds, block * _BLOCK)]
 
 
-@shared
-def _drawn(source: Source, part: int, seed: int, block: int) -> Graphs:
+def _draw(source: Source, part: int, seed: int, block: int) -> Graphs:
+    """Draw a block. Each graph is read at once, since the family may change it into the next."""
     assert not isinstance(source.family, str)
-    made = [source.family(n, seed=s) for n, s in _draws(source, part, seed, block)]
-    graphs = as_graphs(made, most := max(source.vertices), source.target is not None)
-    if graphs.sizes.max() > most:
-        raise ValueError(
-            f"the family made a graph of {graphs.sizes.max()} vertices, but `vertices` goes up to "
-            f"{most}; family(n, seed) must have at most n"
-        )
+    found, most = [], max(source.vertices)
+    for n, own_seed in _draws(source, part, seed, block):
+        graph = source.family(n, seed=own_seed)
+        one = as_graphs([graph], most, source.target is not None)
+        if len(graph) > most:
+            raise ValueError(
+                f"the family made a graph of {len(graph)} vertices, but `vertices` goes up to "
+                f"{most}; family(n, seed) must have at most n"
+            )
+        found.append(one if source.target is None else _labelled(one, source.target, [graph]))
+    graphs = _joined(found)
     if source.target is None:
-        return Graphs(graphs.adjacency, graphs.sizes, eccn_batch(graphs.adjacency, n_jobs=1))
-    return Graphs(graphs.adjacency, graphs.sizes, _labels(source.target, made))
+        return replace(graphs, labels=eccn_batch(graphs.adjacency, n_jobs=1))
+    return graphs
+
+
+_drawn = shared(_draw)
 
 
 @shared
@@ -152,17 +163,17 @@ def _relabelled(source: Source, data_set: int, part: int, block: int) -> Graphs:
     made = [
         nx.from_numpy_array(a[:n, :n].astype(int)) for a, n in zip(graphs.adjacency, graphs.sizes)
     ]
-    return Graphs(graphs.adjacency, graphs.sizes, _labels(source.target, made))
+    return _labelled(graphs, source.target, made)
 
 
-def _labels(target: Target, graphs: list[nx.Graph]) -> np.ndarray:
-    labels = list(map(target, graphs))
-    for label, graph in zip(labels, graphs):
+def _labelled(graphs: Graphs, target: Target, made: list[nx.Graph]) -> Graphs:
+    labels = list(map(target, made))
+    for label, graph in zip(labels, made):
         if not isinstance(label, Real | np.bool_) or not math.isfinite(label):
             raise ValueError(
                 f"the target must be a finite number, but is {label!r:.60} on a {graph}"
             )
-    return np.array(labels, float)
+    return replace(graphs, labels=np.array(labels, float))
 
 
 def _joined(blocks: list[Graphs]) -> Graphs:

@@ -39,6 +39,7 @@ class Scaled(nn.Module):
         super().__init__()
         self.network, self.layout, self.vertices, self.eccn = network, layout, vertices, eccn
         self.weighted = False  # whether it was trained on the edges' weights
+        self.unit = 1.0  # in which it reads them
         weight = first_weight(network)
         precision = weight.dtype if eccn else torch.float64  # a target may be 1e9 plus a little
         self.register_buffer("scale", weight.new_ones((), dtype=precision))
@@ -63,6 +64,7 @@ class Scaled(nn.Module):
         self.shift.fill_(shift)
 
     def forward(self, x: Tensor) -> Tensor:
+        x = x if self.unit == 1 else x / self.unit
         answers = self.network(x.to(first_weight(self).dtype))
         if not isinstance(answers, Tensor) or answers.numel() != len(x):
             gave = tuple(answers.shape) if isinstance(answers, Tensor) else type(answers).__name__

@@ -23,7 +23,9 @@ def draw_lines(ax: Axes, table: pd.DataFrame, x: str, y: str, among: Iterable[st
     styles = looks([*among, *table.model])
     for model, runs in table.groupby("model", sort=False):
         spread = runs.groupby(x)[y].agg(["mean", "min", "max"])
-        style = styles[str(model)]
+        style = dict(styles[str(model)])
+        if len(spread) == 1:  # or a line without markers would not show
+            style["marker"] = style["marker"] or "_"
         ax.plot(spread.index, spread["mean"], **style)
         ax.fill_between(
             spread.index, spread["min"], spread["max"], color=style["color"], alpha=0.18, lw=0
@@ -50,7 +52,7 @@ class Chart:
     rows: Callable[[pd.DataFrame], pd.DataFrame] = lambda table: table  # what to show of a table
 
     def summary(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Return the means over seeds. One is NaN if any of its runs has no value."""
+        """Return the means over seeds. One is NaN if a run in it has no value."""
         table = self.rows(table).sort_values(self.by, kind="stable")
         cells = table.groupby([self.by, "model", self.x], sort=False)[self.y]
         return cells.agg(lambda y: y.mean(skipna=False)).unstack(sort=False).sort_index(axis=1)
@@ -64,18 +66,30 @@ class Chart:
         for index, (title, runs) in enumerate(groups, 1):
             ax = figure.add_subplot(len(groups), 1, index)
             draw_lines(ax, runs, self.x, self.y, table.model)
-            ax.set(title=str(title).replace("_", " "), xlabel=self.xlabel, ylabel=self.ylabel)
-            if "x" in self.log:
-                ax.set_xscale("log", subs=[2, 5])
-            if "y" in self.log and (runs[self.y] > 0).any():
-                ax.set_yscale("log")
-                plain_ticks(ax)
-                bottom, top = ax.get_ylim()  # an error that is only rounding must not stretch it
-                ax.set_ylim(bottom=max(bottom, min(1e-4, top / 1e4)))
-            handles, labels = ax.get_legend_handles_labels()
-            legend |= dict(zip(labels, handles))
-        figure.legend(handles=list(legend.values()), loc="outside lower center", ncols=2)
+            title = _verbatim(str(title).replace("_", " "))
+            ax.set(title=title, xlabel=self.xlabel, ylabel=self.ylabel)
+            ax.locator_params(axis="x", nbins=5)
+            if "x" in self.log and runs[self.x].max() >= 10 * runs[self.x].min():
+                ax.set_xscale("log")
+            if "y" in self.log:
+                _logarithmic(ax, runs[self.y].min(), runs[self.y].max())
+            legend |= {_verbatim(str(line.get_label())): line for line in ax.lines}
+        figure.legend(legend.values(), legend, loc="outside lower center", ncols=2)
         return figure
+
+
+def _verbatim(name: str) -> str:
+    return name.replace("$", r"\$")  # or matplotlib would read it as a formula
+
+
+def _logarithmic(ax: Axes, least: float, most: float) -> None:
+    """Make the vertical axis logarithmic, if it spans enough, with room for errors near 0."""
+    if least < (floor := min(1e-4, most / 1e4)):
+        ax.set_yscale("symlog", linthresh=floor)
+        ax.set_ylim(bottom=-floor / 3)
+    elif most > 10 * least:
+        ax.set_yscale("log")
+        plain_ticks(ax)
 
 
 def figure_path(table: Path) -> Path:

@@ -155,3 +155,48 @@ def test_the_units_of_a_target_do_not_matter(scale, shift, tmp_path):
     errors = quick(Study("s", [plain, other], models, [256], [0]), tmp_path).test_mse.to_numpy()
     assert errors[2:] / scale**2 == pytest.approx(errors[:2], rel=1e-3)
     assert errors[0] < errors[1]
+
+
+def test_the_units_of_weights_do_not_matter_to_the_books_networks(tmp_path):
+    def in_units(unit):
+        def family(n, seed):
+            return nx.from_numpy_array(unit * nx.to_numpy_array(weighted(n, seed)))
+
+        return Problem(f"in {unit}", family, lambda graph: total_weight(graph) / unit, vertices=[5])
+
+    problems = [in_units(unit) for unit in (1, 1e4, 1e-6)]
+    table = quick(Study("s", problems, [book_model("gnn", epochs=10)], [200], [0]), tmp_path)
+    assert list(table.test_mse) == pytest.approx([table.test_mse[0]] * 3, rel=0.02)
+    assert table.test_mse[0] < 5 * 1.5**2 / 12 / 4  # a quarter of the target's variance
+
+
+def test_a_family_may_change_one_graph_again_and_again(tmp_path):
+    graph = nx.Graph()
+
+    def reused(n, seed):
+        graph.update(weighted(n, seed))
+        return graph
+
+    problems = [Problem(f.__name__, f, total_weight, vertices=[5]) for f in (weighted, reused)]
+    table = quick(Study("s", problems, ["mean"], [50], [0]), tmp_path)
+    assert table.train_mse[0] == table.train_mse[1] > 0.1
+
+
+def test_a_size_that_would_meet_only_the_smallest_graphs_is_refused(tmp_path):
+    problem = Problem("p", weighted, len, vertices=range(10, 110))
+    with pytest.raises(ValueError, match="25 training graphs would miss some of the 100"):
+        quick(Study("s", [problem], ["mean"], [25, 100], [0]), tmp_path)
+
+
+def test_the_majority_is_a_value_of_the_target(tmp_path):
+    problem = Problem("p", weighted, lambda graph: len(graph) / 10, vertices=[4])
+    assert quick(Study("s", [problem], ["majority"], [20], [0]), tmp_path).test_mse[0] == 0
+
+
+def test_the_figure_shows_any_name_a_lone_baseline_and_an_error_of_zero(tmp_path):
+    problem = Problem("from $5 to 10% of $20", weighted, len)
+    study = Study("s", [problem], [Model("_base", line, layout="rows"), "linear"], [20], [0])
+    figure = study.experiment().chart.plot(table := quick(study, tmp_path))
+    (ax,), (legend,) = figure.axes, figure.legends
+    assert [text.get_text() for text in legend.texts] == ["_base", "linear fit on counts"]
+    assert ax.get_ylim()[0] < table.test_mse[1] < 1e-12 and ax.lines[1].get_marker() == "_"
