@@ -31,7 +31,7 @@ PILOTS, STEPS = 300_000, 8000
 
 def write_page_data() -> None:
     """Give the planner page the library's network, metrics and names of columns."""
-    names = "SIZE", "SCALED", "TEST", "REPEAT", "FINISHED", "FAILED", "NOT_SETTING"
+    names = "SIZE", "SCALED", "TEST", "RESULT", "REPEAT", "FINISHED", "FAILED", "NOT_SETTING"
     data = {
         "patterns": {name: getattr(tables, name) for name in names},
         "metrics": {name: metric[1:] for name, metric in METRICS.items()},

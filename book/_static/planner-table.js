@@ -168,7 +168,7 @@ const plannerTable = (() => {
           "Use one decimal mark, and write sizes without separators.",
       );
     }
-    if (doubt && !(mark && trusted.includes(mark))) {
+    if (doubt && (!mark || (mark === "," && !trusted.includes(mark)))) {
       throw new Problem(`The ${doubt}. Choose the decimal mark, or write plain numbers.`, "decimal");
     }
     return columns.map((column) => column.map((found) => found[mark || "."]));
@@ -176,28 +176,24 @@ const plannerTable = (() => {
 
   const bare = (name) => name.replace(new RegExp(`^${patterns.TEST}`), "");
 
-  function findColumns(names, rows, metric) {
+  function findColumns(names, metric) {
     const first = (...wanted) =>
       wanted
         .map((pattern) => names.filter((name) => fits(pattern, name)))
         .find((found) => found.length === 1)?.[0];
     const short = metric.name === "accuracy" ? "|acc" : "";
-    const own = `${patterns.TEST}(${metric.name}|${plain(metric.label)}${short})(_score|_test|_val)?`;
+    const spellings = `(${metric.name}|${plain(metric.label)}${short})(_score|_test|_val)?`;
     const isScore = metric.name !== "error";
-    const scores = isScore && !names.includes("metric") ? [own, `${patterns.TEST}scores?`] : [];
+    const own = isScore && !names.includes("metric") ? [spellings, "scores?"] : [];
+    const wanted = own.flatMap((name) => [`test_${name}`, patterns.TEST + name]);
+    if (!(own.length && metric.higherIsBetter && names.some((x) => fits(patterns.RESULT, x)))) {
+      wanted.push("error", "test_errors?", `${patterns.TEST}errors?`);
+    }
     let size = first("train_size", patterns.SIZE);
-    let value = first(...scores, "error", `${patterns.TEST}errors?`, ...(isScore ? ["score"] : []));
+    let value = first(...wanted, ...(isScore ? ["score"] : []));
     if (names.length === 2 && (value || !Object.hasOwn(metrics, bare(names[1])))) {
       size ??= names[0];
       value ??= names[1];
-    }
-    if (scores.length && !names.includes("constant_error") && fits("errors?", bare(value ?? ""))) {
-      const harmless = `${size}|${patterns.REPEAT}|(.*_)?(errors?|seconds|time)|test_size|status|`;
-      const isMeasure = (name) => {
-        const cells = distinct(rows.map((row) => row.cells.get(name)).filter(Boolean));
-        return cells.length > 1 && cells.every((cell) => Object.keys(readings(cell)).length);
-      };
-      if (names.some((name) => !fits(harmless, name) && isMeasure(name))) value = undefined;
     }
     if (size === undefined || value === undefined || size === value) {
       throw new Problem(
@@ -224,10 +220,12 @@ const plannerTable = (() => {
   function oneModel(runs, others) {
     const countSizes = (some) => distinct(some.map((run) => run.size)).length;
     const repeats = [];
+    const seeded = others.some((name) => fits(patterns.REPEAT, name));
     for (const name of others) {
       const labels = distinct(runs.map((run) => run.cells.get(name)));
-      const failed = runs.find((run) => fits(patterns.FAILED, plain(run.cells.get(name))));
-      if (failed) {
+      const hasFailed = (run) => fits(patterns.FAILED, plain(run.cells.get(name)));
+      const failed = runs.find(hasFailed);
+      if (failed && !runs.every(hasFailed)) {
         throw new Problem(
           `The column ${name} says “${failed.cells.get(name)}” in row ${failed.line}: if that run ` +
             "did not finish, drop the row, and if it did, drop the word.",
@@ -241,12 +239,12 @@ const plannerTable = (() => {
           distinct(labels.map(key)).map((label) =>
             countSizes(runs.filter((run) => key(run.cells.get(name)) === label)),
           );
-        const sideBySide = (spans) => spans.reduce((sum, span) => sum + span) > countSizes(runs);
         const spans = spansBy((label) => label);
         const stems = spansBy((label) => label.replace(/[^a-df-z]/gi, ""));
         const isText = labels.length > 1 && labels.some((label) => /[a-df-z]/i.test(label));
-        const namedAlike = sideBySide(stems) && Math.min(...stems) > 1;
-        const parallel = sideBySide(spans) && (isRepeat || Math.min(...spans) > 1);
+        const namedAlike = !seeded && stems.length > 1 && Math.min(...stems) === countSizes(runs);
+        const sideBySide = spans.reduce((sum, span) => sum + span) > countSizes(runs);
+        const parallel = sideBySide && (isRepeat || Math.min(...spans) > 1);
         if (parallel || namedAlike || (isText && Math.max(...spans) > 1)) {
           throw new Problem(
             `The table mixes several curves: ${name} takes the values ` +
@@ -330,7 +328,7 @@ const plannerTable = (() => {
     if (metric.name !== "error" && `${metrics[own]}` !== `${metrics[metric.name]}`) {
       throw new Problem(`The table's metric is ${own}, not ${metric.name}.`, "metric");
     }
-    const [size, value] = findColumns(names, rows, metric);
+    const [size, value] = findColumns(names, metric);
     const isError = fits("errors?", bare(value));
     const extras = [
       [`train_${bare(value)}`, "trainError"],
@@ -340,7 +338,7 @@ const plannerTable = (() => {
     ].filter(([name]) => rows.every((row) => row.cells.get(name)));
     const keys = new Map([[size, "size"], [value, "error"], ...extras]);
     const columns = numbers(rows, [...keys.keys()], decimal || likely);
-    if (headed.includes(size) || fits(patterns.SCALED, size)) {
+    if ((headed.includes(size) && Math.max(...columns[0]) <= 100) || fits(patterns.SCALED, size)) {
       throw new Problem(`The heading of ${size} names a unit: write each size out in examples.`);
     }
     checkSizes(columns[0]);

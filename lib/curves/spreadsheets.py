@@ -51,7 +51,7 @@ def numbers(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
             elif found[small] != found[large] and place == 0 and not re.search("[eEkKM]", cell):
                 proof.setdefault(large, where)  # a size has no three decimals, as a rule
             elif found[small] != found[large]:
-                trusted.add(small)  # that rule is too weak to make thousands of a score
+                trusted.add(small)
                 doubt = f"{where}, which can be read two ways: {found['.']:g} or {found[',']:g}"
             for mark, value in found.items():
                 values[mark].setdefault(name, []).append(value)
@@ -61,7 +61,8 @@ def numbers(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
             "mark, and write sizes without separators."
         )
     chosen = next(iter(proof), decimal)
-    if doubt and (chosen is None or chosen not in trusted):
+    # Sizes such as 100.000 may have been printed so, and cannot make thousands of a score.
+    if doubt and (chosen is None or chosen == "," and chosen not in trusted):
         raise ValueError(f"{doubt}. Say which is the decimal mark, or write plain numbers.")
     return pd.DataFrame(values[chosen or "."], index=table.index)
 

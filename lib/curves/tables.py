@@ -10,7 +10,7 @@ import pandas as pd
 
 from lib.curves.extrapolation import Curve
 from lib.curves.metrics import METRICS, Metric, named, plain
-from lib.curves.spreadsheets import numbers, readings
+from lib.curves.spreadsheets import numbers
 
 Table: TypeAlias = pd.DataFrame | pd.Series | Mapping | Sequence
 
@@ -18,6 +18,7 @@ Table: TypeAlias = pd.DataFrame | pd.Series | Mapping | Sequence
 SIZE = r"(n_|num_|number_of_)?(train_|training_)?(set_)?(sizes?|samples|examples|images)|n(_train)?"
 SCALED = r".*(_[km]|thousands?|millions?|1000s|per_?cent|pct)"
 TEST = r"(mean_)?((test|val|valid|validation|eval|dev|holdout|cv)_)?"
+RESULT = r"(?!train|.*(error|time)).*(score|acc|auc|roc|f1|r2|squared|mean|avg|average|value).*"
 REPEAT = r"seed|random_state|fold|split|repeat|run|trial"
 FINISHED = r"|ok|done|success(ful)?|succeeded|finished|completed?|converged"
 FAILED = r"(.*_)?(oom|out_of_memory|diverged|failed|crashed|killed)(_.*)?"
@@ -50,7 +51,7 @@ def read_curve(curve: Table, metric: str | None = None, decimal: str | None = No
         raise ValueError(f"the table's metric is {own.name}, not {known.name}")
     told = metric is not None or own is not None or "constant_error" in table
 
-    size, value = _columns(table, known, told)
+    size, value = _columns(list(table), known, told)
     is_error = bool(re.fullmatch(f"{TEST}errors?", value))
     base = re.sub(f"^{TEST}", "", value)
     extras = [f"train_{base}", f"training_{base}", "test_size", *["constant_error"] * is_error]
@@ -58,7 +59,7 @@ def read_curve(curve: Table, metric: str | None = None, decimal: str | None = No
     runs = numbers(table[used], decimal).rename(columns={size: "size", value: "error"})
     runs = runs.rename(columns=dict.fromkeys(extras[:2], "train_error"))
     per_cents = [plain(name) for name in getattr(curve, "columns", ()) if "%" in str(name)]
-    if size in per_cents or re.fullmatch(SCALED, size):
+    if size in per_cents and runs["size"].max() <= 100 or re.fullmatch(SCALED, size):
         raise ValueError(f"the heading of {size} names a unit: write each size out in examples")
     _check_sizes(runs["size"], written=table[size])
 
@@ -136,26 +137,23 @@ def _own_metric(table: pd.DataFrame) -> Metric:
     return Metric(name, name, round(best, 9), -np.inf)
 
 
-def _columns(table: pd.DataFrame, metric: Metric, told: bool) -> tuple[str, str]:
+def _columns(names: list[str], metric: Metric, told: bool) -> tuple[str, str]:
     """Find the columns of the sizes and of the scores. A pattern counts if one name fits it."""
-    names = list(table)
 
     def first(*patterns: str) -> str | None:
         fits = ([name for name in names if re.fullmatch(pattern, name)] for pattern in patterns)
         return next((found[0] for found in fits if len(found) == 1), None)
 
     spellings = f"{plain(metric.name)}|{plain(metric.label)}{'|acc' * (metric.name == 'accuracy')}"
-    own = f"{TEST}({spellings})(_score|_test|_val)?"
-    scores = [own, f"{TEST}scores?"] if metric.name != "error" and "metric" not in names else []
-    size = first("train_size", SIZE)
-    value = first(*scores, "error", f"{TEST}errors?", *["score"] * (metric.name != "error"))
+    own = [f"({spellings})(_score|_test|_val)?", "scores?"]
+    own = own if metric.name != "error" and "metric" not in names else []
+    patterns = [part + name for name in own for part in ("test_", TEST)]
+    # An error stands in for a score only if no other column may hold that score.
+    if not (own and metric.higher_is_better and any(re.fullmatch(RESULT, x) for x in names)):
+        patterns += ["error", "test_errors?", f"{TEST}errors?"]
+    size, value = first("train_size", SIZE), first(*patterns, *["score"] * (metric.name != "error"))
     if len(names) == 2 and told and (value or re.sub(f"^{TEST}", "", names[1]) not in METRICS):
         size, value = size or names[0], value or names[1]
-    if scores and "constant_error" not in names and re.fullmatch(f"{TEST}errors?", value or ""):
-        # An error stands in for the metric only if no other column could hold the metric.
-        harmless = f"{size}|{REPEAT}|(.*_)?(errors?|seconds|time)|test_size|status|(unnamed_0)?"
-        others = [name for name in names if not re.fullmatch(harmless, name)]
-        value = None if any(map(_is_measure, (table[name] for name in others))) else value
     if size is None or value is None or size == value:
         hint = " For a score, name the metric, such as metric='accuracy'."
         raise ValueError(
@@ -163,10 +161,6 @@ def _columns(table: pd.DataFrame, metric: Metric, told: bool) -> tuple[str, str]
             f"{names}.{hint * (metric.name == 'error')}"
         )
     return size, value
-
-
-def _is_measure(column: pd.Series) -> bool:
-    return column.nunique() > 1 and all(readings(str(cell)) for cell in column.dropna())
 
 
 def _check_sizes(sizes: pd.Series, written: pd.Series) -> None:
@@ -187,9 +181,11 @@ def _check_sizes(sizes: pd.Series, written: pd.Series) -> None:
 def _one_model(others: pd.DataFrame, runs: pd.DataFrame) -> pd.Index:
     """Refuse rows that differ in more than their size and seed. Return the rows, each run once."""
     repeats, sizes = [], runs["size"]
+    seeded = any(re.fullmatch(REPEAT, name) for name in others)
     for name in others:
         labels = others[name].astype("string").fillna("")
-        for row in labels.index[labels.map(plain).str.fullmatch(FAILED)]:
+        failed = labels.map(plain).str.fullmatch(FAILED)
+        for row in labels.index[failed & (not failed.all())]:
             raise ValueError(
                 f"{name} says {labels[row]!r} in row {row}: if that run did not finish, drop the "
                 "row, and if it did, drop the word"
@@ -204,7 +200,8 @@ def _one_model(others: pd.DataFrame, runs: pd.DataFrame) -> pd.Index:
             side_by_side = spans.sum() > sizes.nunique()
             is_text = labels.str.contains("[a-df-zA-DF-Z]").any() and len(spans) > 1
             stems = sizes.groupby(labels.str.replace("[^a-df-zA-DF-Z]", "", regex=True)).nunique()
-            named_alike = stems.sum() > sizes.nunique() and stems.min() > 1  # cnn-100, mlp-100, ...
+            # Names such as cnn-100, mlp-100, cnn-200 and mlp-200.
+            named_alike = not seeded and len(stems) > 1 and stems.min() == sizes.nunique()
             parallel = side_by_side and (is_repeat or spans.min() > 1)
             if parallel or named_alike or is_text and spans.max() > 1:
                 raise ValueError(

@@ -192,7 +192,8 @@ class Problem(AnyProblem):
         source = self._sources[run.profile]
         graphs = first_graphs(source) if self._own else ""
         if not isinstance(run.model, Model) or is_the_books(run.model):
-            return graphs and fingerprints.fingerprint(graphs)
+            scaled = isinstance(run.model, Model) and source.weighted
+            return graphs and fingerprints.fingerprint([graphs, "scaled"] if scaled else graphs)
         settings, numbers = _tried(run.model, source)
         return fingerprints.fingerprint([graphs, settings], numbers)
 

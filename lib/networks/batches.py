@@ -91,7 +91,8 @@ def collated(collate: Collate, x: Any) -> Any:
             return _each(one, copied)
         if isinstance(one, Tensor):
             return one.clone()
-        return one.copy() if isinstance(one, np.ndarray | list) else one
+        changeable = one.flags.writeable if isinstance(one, np.ndarray) else isinstance(one, list)
+        return one.copy() if changeable else one
 
     return collate([copied(one) for one in examples(x)])
 

@@ -34,7 +34,7 @@ class Checkpoint:
     behaviour: Callable[[], list[float]]
     model: nn.Module
     adam: Adam
-    carried: list[Tensor]  # whatever else passes from step to step, such as Muon's momenta
+    carried: list[Tensor]  # Muon's momenta, then the 32-bit copies of 16-bit weights
     shuffler: torch.Generator
     probe: tuple[dict[str, Any], list[float]] | None = None  # weights and behaviour after an epoch
 
@@ -47,7 +47,7 @@ class Checkpoint:
             "model": weights,
             "probe": self.probe,
             "adam": self.adam.state,
-            "carried": self.carried,
+            "muon": self.carried,
             "shuffler": self.shuffler.get_state(),
             "generators": generator_states(),
         }
@@ -66,14 +66,14 @@ class Checkpoint:
         self.model.load_state_dict(state["model"])
         for place, tensors in state["adam"].items():
             self.adam.state[place] = [x.to(self.adam.weights[place].device) for x in tensors]
-        for tensor, saved in zip(self.carried, state["carried"]):
+        for tensor, saved in zip(self.carried, state["muon"]):
             tensor.copy_(saved)
         self.shuffler.set_state(state["shuffler"])
         restore_generators(state["generators"])
         return state["progress"]
 
     def _difference(self, state: dict[str, Any]) -> str:
-        if "carried" not in state:
+        if "probe" not in state:
             return "an earlier version of lib"
         if other := [k for k, v in self.settings.items() if state["settings"].get(k) != v]:
             return f"other {', '.join(other)}"

@@ -4,6 +4,7 @@ import math
 
 import torch
 from torch import Tensor, nn
+from torch.autograd.graph import saved_tensors_hooks
 from torch.nn import functional as F
 
 from lib.networks.inputs import Loss
@@ -49,12 +50,17 @@ def target_type(
     kinds = [sample.dtype]
     if not by_entry and not (y.is_floating_point() and y.frac().any()):
         kinds = [torch.int64] * (y.dtype == torch.int64) + [sample.dtype, torch.int64, y.dtype]
-    failures = {}
+    failures, sizes = {}, set()
+
+    def noted(intermediate: Tensor) -> Tensor:
+        sizes.add(intermediate.numel())
+        return intermediate.detach()
+
     for kind in kinds:
         outputs = sample[[0] * len(some)].requires_grad_()
         try:
-            value = loss(outputs.clone(), some.to(kind, copy=True))
-            (slopes,) = torch.autograd.grad(value, outputs)
+            with saved_tensors_hooks(noted, lambda x: x):
+                torch.autograd.grad(loss(outputs.clone(), some.to(kind, copy=True)), outputs)
             break
         except _REFUSALS as error:
             failures[kind] = f"As {kind}: {error}"
@@ -65,10 +71,11 @@ def target_type(
     right = some.to(sample.dtype)
     if right[0].numel() == sample[0].numel() and (right != right[0]).any():
         right = right.reshape(outputs.shape)
-        one_way = torch.allclose(slopes, slopes[:1], atol=0)  # it pulls all outputs alike
+        crossed = len(some) * outputs.numel() in sizes  # it held each output against every target
         for each in [loss] if alike or chooser is None else [loss, chooser]:
             paired, mixed = (value_of(each, x, some.to(kind)) for x in (right, right.roll(1, 0)))
-            if math.isclose(paired, mixed, rel_tol=1e-5) and (one_way or each is not loss):
+            suspect = crossed or paired == 0 or each is not loss
+            if suspect and math.isclose(paired, mixed, rel_tol=1e-5):
                 raise ValueError(
                     f"{shapes}, and the loss cannot tell right answers from wrong ones. It may "
                     "broadcast one shape against the other, or need an output for each class."

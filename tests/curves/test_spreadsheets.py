@@ -53,6 +53,11 @@ def test_a_target_is_not_read_against_its_table():
         answer(headed, "error", "0.12")
 
 
+def test_commas_between_thousands_in_both_columns():
+    text = "1,000\t4,701\n2,000\t3,800\n4,000\t3,100"
+    assert "RMSE is 3100\n" in answer(text, "rmse", None)
+
+
 def test_sizes_in_millions_are_whole():
     text = "n,loss\n1.024M,3.123\n4.1M,2.654\n8.2M,2.321\n"
     assert "from 1,024,000 to 8,200,000, where the loss is 2.321\n" in answer(text, "loss", None)

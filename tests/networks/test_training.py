@@ -342,6 +342,8 @@ def test_a_loss_that_would_teach_nothing_is_refused():
             trained(column, loss=loss)
     trained((x, y.double() + 1e9))  # all one number in 32 bits, which is no fault of the loss
     trained((x, (4 * y).abs().round()), loss=nn.PoissonNLLLoss())  # whose exp(output) drowns all
+    for targets in y + 50, y[:, 0] + 50:  # each far above its logarithm, so no order matters
+        trained((x, targets), loss=lambda outputs, y: F.l1_loss(outputs.view_as(y), y.log()))
     with pytest.raises(ValueError, match="cannot learn from them"):
         trained(column, loss=lambda outputs, y: ((outputs > 0) != y).float().mean())
     assert trained(flat, loss=picked)[1] == trained((x, y), loss=rmse)[1]
