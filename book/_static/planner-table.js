@@ -191,7 +191,8 @@ const plannerTable = (() => {
     }
     let size = first("train_size", patterns.SIZE);
     let value = first(...wanted, ...(isScore ? ["score"] : []));
-    if (names.length === 2 && (value || !Object.hasOwn(metrics, bare(names[1])))) {
+    const isPair = names.length === 2 && !names.some((name) => fits(patterns.REPEAT, name));
+    if (isPair && (value || !Object.hasOwn(metrics, bare(names[1])))) {
       size ??= names[0];
       value ??= names[1];
     }

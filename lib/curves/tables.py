@@ -152,7 +152,8 @@ def _columns(names: list[str], metric: Metric, told: bool) -> tuple[str, str]:
     if not (own and metric.higher_is_better and any(re.fullmatch(RESULT, x) for x in names)):
         patterns += ["error", "test_errors?", f"{TEST}errors?"]
     size, value = first("train_size", SIZE), first(*patterns, *["score"] * (metric.name != "error"))
-    if len(names) == 2 and told and (value or re.sub(f"^{TEST}", "", names[1]) not in METRICS):
+    pair = len(names) == 2 and told and not any(re.fullmatch(REPEAT, name) for name in names)
+    if pair and (value or re.sub(f"^{TEST}", "", names[1]) not in METRICS):
         size, value = size or names[0], value or names[1]
     if size is None or value is None or size == value:
         hint = " For a score, name the metric, such as metric='accuracy'."
