@@ -36,7 +36,7 @@ class Needed(Estimate):
         >>> curve = {"train_size": [100, 200, 400, 800], "error": [0.30, 0.23, 0.18, 0.145]}
         >>> needed = samples_needed(curve, 0.12)
         >>> needed.next_size, round(needed.chance(3200), 1)
-        (1645, 0.9)
+        (1666, 0.9)
     """
 
     _fit: Extrapolation
@@ -115,7 +115,7 @@ def forecast(
     Example:
         >>> curve = {"train_size": [100, 200, 400, 800], "accuracy": [0.70, 0.77, 0.82, 0.855]}
         >>> forecast(curve, 6400, metric="accuracy")
-        0.908 (0.886 to 0.935)
+        0.908 (0.885 to 0.935)
     """
     probabilities, reading = _probabilities(confidence), read_curve(curve, metric)
     fit, known = Extrapolation(reading.curve), reading.metric
@@ -158,9 +158,9 @@ def samples_needed(
     Example:
         >>> curve = {"train_size": [100, 200, 400, 800], "error": [0.30, 0.23, 0.18, 0.145]}
         >>> samples_needed(curve, 0.12)
-        1,645 (1,249 to 3,273)
+        1,666 (1,236 to 3,442)
         >>> samples_needed(curve, score=0.95, metric="accuracy")
-        unlikely (the chance is under 1% at 1,600, 4% at 6,400, 15% at 25,600)
+        unlikely (the chance is under 1% at 1,600, 3% at 6,400, 14% at 25,600)
     """
     probabilities, reading = _probabilities(confidence), read_curve(curve, metric)
     fit, target = Extrapolation(reading.curve), _target(reading, error, score)

@@ -18,7 +18,7 @@ def splits():
 
 def test_constant_baselines(splits):
     three = Graphs(splits.train.adjacency[:3], splits.train.sizes[:3], np.array([2.2, 1.9, 7.9]))
-    assert fit_baseline("majority", three)(three).tolist() == [2, 2, 2]
+    assert fit_baseline("majority", three, noisy=True)(three).tolist() == [2, 2, 2]
     assert fit_baseline("mean", three)(three) == pytest.approx([4, 4, 4])
 
 
