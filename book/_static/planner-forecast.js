@@ -88,7 +88,7 @@ const plannerForecast = (() => {
     }
     const scale = 0.1 * exp(clip(outputs.at(-1), -6, 3));
     const softplus = (value) => max(value, 0) + Math.log1p(exp(-abs(value)));
-    const rows = [ODDS.map((odds, k) => outputs[k] - outputs[MEDIAN] + 0.3 * odds)];
+    const rows = [ODDS.map((odds, k) => outputs[k] + 0.3 * odds)];
     while (rows.length < plannerData.doublings.length) {
       const raw = outputs.slice(rows.length * ODDS.length);
       rows.push(rows.at(-1).map((above, k) => above - softplus(raw[k] - 0.5 * ODDS[k])));

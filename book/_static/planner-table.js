@@ -135,7 +135,7 @@ const plannerTable = (() => {
   function numbers(rows, names, decimal) {
     const proof = {};
     let doubt = "";
-    const trusted = [decimal];
+    let commaBacked = decimal === ",";
     const columns = names.map((name, place) => {
       if (distinct(rows.map((row) => row.cells.get(name).includes("%"))).length > 1) {
         throw new Problem(`Only some cells of ${name} have a per cent sign: give all one or none.`);
@@ -151,11 +151,11 @@ const plannerTable = (() => {
         const [small, large] = Object.keys(found).sort((a, b) => found[a] - found[b]);
         if (!large) {
           proof[small] ??= where;
-          trusted.push(small);
+          commaBacked ||= small === ",";
         } else if (values.length > 1 && place === 0 && !/[eEkKM]/.test(cells.get(name))) {
           proof[large] ??= where;
         } else if (values.length > 1) {
-          trusted.push(small);
+          commaBacked ||= small === ",";
           doubt = `${where}, which can be read two ways`;
         }
         return found;
@@ -168,7 +168,7 @@ const plannerTable = (() => {
           "Use one decimal mark, and write sizes without separators.",
       );
     }
-    if (doubt && (!mark || (mark === "," && !trusted.includes(mark)))) {
+    if (doubt && (!mark || (mark === "," && !commaBacked))) {
       throw new Problem(`The ${doubt}. Choose the decimal mark, or write plain numbers.`, "decimal");
     }
     return columns.map((column) => column.map((found) => found[mark || "."]));

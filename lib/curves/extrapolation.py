@@ -56,7 +56,7 @@ def describe(curve: Curve) -> np.ndarray:
         np.clip(np.log2(curve.sizes[-1]), 5, 22) / 3 - 3,
     ]
     training, seeds, constant = np.zeros(19), np.zeros(3), np.zeros(2)
-    # One that is well above the test error was measured otherwise, as on noisy labels.
+    # A training error well above the test error was measured otherwise, as on noisy labels.
     if curve.train_errors is not None and curve.train_errors[-1] < 1.1 * curve.errors[-1]:
         shares = np.interp(back, steps, curve.train_errors / curve.errors).clip(0, 1.5)
         gaps = np.arcsinh((1 - shares) / 0.05) / 2
@@ -102,7 +102,7 @@ def quantiles(features: np.ndarray, layers: Layers) -> np.ndarray:
         features = features * expit(features)
     outputs = features @ layers[-1][0] + layers[-1][1]
     scale, raw = np.exp(outputs[-1].clip(-6, 3)), outputs[:-1].reshape(len(DOUBLINGS), -1)
-    start = raw[0] - raw[0, MEDIAN] + 0.3 * ODDS
+    start = raw[0] + 0.3 * ODDS
     falls = np.logaddexp(0, raw[1:] - 0.5 * ODDS)  # positive, so that no quantile rises
     table = np.sort(0.1 * scale * np.vstack([start, -falls]).cumsum(axis=0))
     return table - table[0, MEDIAN]  # the median starts at the last error

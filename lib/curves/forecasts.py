@@ -243,7 +243,7 @@ def _target(reading: Reading, error: object, score: object) -> float:
             f"the error is already below {given}. If that target is a score, pass "
             f"score={given!r}{'' if reading.told else ' and name the metric'}."
         )
-    return max(target, errors[-1]) if reading.perfect else target  # no error meets any target
+    return max(target, errors[-1]) if reading.perfect else target  # a perfect score meets any
 
 
 def _is_number(value: object) -> TypeGuard[float]:

@@ -164,8 +164,8 @@ def learning_curve(
     else:
         table = _table(Path(out), runs, set_aside)
         runner.fill(table, runs, resources, progress=progress)
-        curve = pd.DataFrame({"run_id": [run.id for run in runs]}).merge(table.frame())
-        curve["run_id"] = curve.pop("run_id")  # last, as in the file
+        saved = table.frame().set_index("run_id", drop=False)
+        curve = saved.loc[[run.id for run in runs]].reset_index(drop=True)
     kinds = ["error"] if metric is None else ["score", "error"]
     results = [f"{part}{kind}" for kind in kinds for part in ("", "train_", "constant_")]
     first = ["train_size", "seed", *results, "repeated_share"]

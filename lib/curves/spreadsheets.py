@@ -33,7 +33,7 @@ def numbers(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
     values: dict[str, dict] = {".": {}, ",": {}}
     proof: dict[str, str] = {}  # for each mark, a cell that needs it
     doubt = ""  # a cell that has two values
-    trusted = {decimal}  # the marks that may settle it
+    comma_backed = decimal == ","  # whether more than the sizes speaks for a decimal comma
     for place, (name, column) in enumerate(table.items()):
         if len({"%" in str(cell) for cell in column}) > 1:
             raise ValueError(
@@ -47,11 +47,11 @@ def numbers(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
             small, large = (pick(found, key=found.__getitem__) for pick in (min, max))
             if len(found) == 1:
                 proof.setdefault(small, where)
-                trusted.add(small)
+                comma_backed |= small == ","
             elif found[small] != found[large] and place == 0 and not re.search("[eEkKM]", cell):
                 proof.setdefault(large, where)  # a size has no three decimals, as a rule
             elif found[small] != found[large]:
-                trusted.add(small)
+                comma_backed |= small == ","
                 doubt = f"{where}, which can be read two ways: {found['.']:g} or {found[',']:g}"
             for mark, value in found.items():
                 values[mark].setdefault(name, []).append(value)
@@ -62,7 +62,7 @@ def numbers(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
         )
     chosen = next(iter(proof), decimal)
     # Sizes such as 100.000 may have been printed so, and cannot make thousands of a score.
-    if doubt and (chosen is None or chosen == "," and chosen not in trusted):
+    if doubt and (chosen is None or chosen == "," and not comma_backed):
         raise ValueError(f"{doubt}. Say which is the decimal mark, or write plain numbers.")
     return pd.DataFrame(values[chosen or "."], index=table.index)
 
@@ -85,8 +85,8 @@ def read_cells(text: str) -> tuple[pd.DataFrame, str | None]:
     top = max((n for n in rows if n < data[0] and not counts[n] and words[n] > 1), default=0)
     header = rows.get(top, ["train_size", "value"])
     below = [line for line in rows if line > top and (counts[line] or words[line] > 1)]
-    for line in sorted(rows.keys() - below):
-        _check_aside(line, " ".join(rows[line]).strip(), line > top, data[0] < line < data[-1])
+    for line in sorted({line for line in rows if line > top} - set(below)):
+        _check_aside(line, " ".join(rows[line]).strip(), data[0] < line < data[-1])
     body = {line: rows[line] for line in below if rows[line] != header}
     totals = [line for line, row in body.items() if _TOTALS & set(map(str.lower, row))]
     if totals == [max(body)]:  # a spreadsheet's last row sums up the others, and is no run
@@ -102,10 +102,10 @@ def read_cells(text: str) -> tuple[pd.DataFrame, str | None]:
     return table.mask(table == "").dropna(how="all", axis=1), "." if separator == "," else None
 
 
-def _check_aside(line: int, text: str, below_header: bool, among_runs: bool) -> None:
+def _check_aside(line: int, text: str, among_runs: bool) -> None:
     """Refuse to pass over a line that may be a run, or the heading of another curve."""
     numeric = [bool(readings(piece)) for piece in re.split(r"[\s;|,]+", text)]
-    if below_header and 2 * sum(numeric) > len(numeric) > 1:
+    if 2 * sum(numeric) > len(numeric) > 1:
         raise ValueError(f"row {line} has another separator than the rows around it: {text!r}")
     if among_runs and re.search(r"\w", text):
         raise ValueError(

@@ -80,7 +80,8 @@ def read_curve(curve: Table, metric: str | None = None, decimal: str | None = No
             f"{value} is {table[value][row]} in row {row}, which no {known.label} can be. Check "
             "the metric's name: scikit-learn's negated losses have names that start with neg_."
         )
-    found = _averaged(runs.loc[_one_model(table.drop(columns=used), runs)], known.is_share)
+    once = runs.loc[_one_model(table.drop(columns=used), runs)]
+    found, perfect = _averaged(once, known.is_share)
     sure = not known.higher_is_better if is_error else base in (*METRICS, "score")
     if not (told and sure) and _worsens(found):
         raise ValueError(
@@ -89,7 +90,6 @@ def read_curve(curve: Table, metric: str | None = None, decimal: str | None = No
             "metric, such as metric='accuracy'. If not, call it error and pass metric='error'."
         )
     scored = known.best > max(known.worst, 0) or isinstance(curve, tuple) and not told
-    perfect = runs.error[runs["size"] == found.sizes[-1]].mean() <= 1e-12
     return Reading(found, known, unit, signed, scored, told, perfect)
 
 
@@ -221,7 +221,8 @@ def _one_model(others: pd.DataFrame, runs: pd.DataFrame) -> pd.Index:
     return keys.index
 
 
-def _averaged(runs: pd.DataFrame, is_share: bool) -> Curve:
+def _averaged(runs: pd.DataFrame, is_share: bool) -> tuple[Curve, bool]:
+    """Return the curve, and whether the model is perfect at its largest size."""
     groups = runs.groupby("size")
     means, medians = groups.mean(), groups.error.median()
     if runs.error.max() > 10 * max(medians.iloc[0], medians.median()) > 0:
@@ -233,7 +234,7 @@ def _averaged(runs: pd.DataFrame, is_share: bool) -> Curve:
         raise ValueError("the model is perfect at every size, so there is nothing to forecast")
     positive = means.error > 1e-12
     errors = means.error.where(positive, means.error[positive].min() / 2).to_numpy()
-    if not positive.iloc[-1]:
+    if perfect := not positive.iloc[-1]:
         warnings.warn(
             "the model is perfect at the largest size, so the test set is too small to measure "
             f"it: its error is taken to be {errors[-1]:.3g}, half of the least that was measured",
@@ -245,7 +246,7 @@ def _averaged(runs: pd.DataFrame, is_share: bool) -> Curve:
         mistakes = runs.error * runs.test_size
         counted = errors[-1] < 1 and (is_share or (abs(mistakes - mistakes.round()) < 1e-4).all())
         noise = min(np.sqrt((1 / errors[-1] - 1 if counted else 2) / means.test_size.iloc[-1]), 1)
-    return Curve(
+    curve = Curve(
         means.index.to_numpy(),
         errors,
         groups.error.sem().to_numpy() if groups.size().min() > 1 else None,
@@ -253,6 +254,7 @@ def _averaged(runs: pd.DataFrame, is_share: bool) -> Curve:
         runs.constant_error.mean() if "constant_error" in runs else None,
         noise,
     )
+    return curve, perfect
 
 
 def _worsens(curve: Curve) -> bool:

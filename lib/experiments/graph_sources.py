@@ -88,12 +88,13 @@ class Source:
 def first_graphs(source: Source) -> str:
     """Return a digest of the first graphs of a family, and of the target on them."""
     first = source.graphs(VALIDATION, int(min(_TRIED, source.available(VALIDATION))))
-    again = first if isinstance(source.family, str) else _draw(source, VALIDATION, 0, 0)
-    if not np.array_equal(again.adjacency[:_BLOCK], first.adjacency[:_BLOCK]):
-        raise ValueError(
-            "the family gave two different graphs for one seed, so no run could be "
-            "repeated; pass its argument `seed` on to whatever it draws from"
-        )
+    if not isinstance(source.family, str):
+        again = _draw(source, VALIDATION, 0, 0)
+        if not np.array_equal(again.adjacency, first.adjacency[:_BLOCK]):
+            raise ValueError(
+                "the family gave two different graphs for one seed, so no run could be "
+                "repeated; pass its argument `seed` on to whatever it draws from"
+            )
     mean, spread = first.labels.mean(), first.labels.std() or 1
     labels = ((first.labels - mean) / spread).round(6) + 0.0  # other processors round differently
     return digest([first.adjacency.tobytes(), labels.tobytes(), f"{mean:.11g} {spread:.7g}"])
@@ -134,7 +135,7 @@ def _draws(source: Source, part: int, seed: int, block: int) -> list[tuple[int, 
 
 
 def _draw(source: Source, part: int, seed: int, block: int) -> Graphs:
-    """Draw a block. Each graph is read at once, since the family may change it into the next."""
+    """Draw a block, reading each graph and its target before the family can change the graph."""
     assert not isinstance(source.family, str)
     found, most = [], max(source.vertices)
     for n, own_seed in _draws(source, part, seed, block):
@@ -146,13 +147,15 @@ def _draw(source: Source, part: int, seed: int, block: int) -> Graphs:
                 f"{most}; family(n, seed) must have at most n"
             )
         found.append(one if source.target is None else _labelled(one, source.target, [graph]))
-    graphs = _joined(found)
+    return _joined(found)
+
+
+@shared
+def _drawn(source: Source, part: int, seed: int, block: int) -> Graphs:
+    graphs = _draw(source, part, seed, block)
     if source.target is None:
         return replace(graphs, labels=eccn_batch(graphs.adjacency, n_jobs=1))
     return graphs
-
-
-_drawn = shared(_draw)
 
 
 @shared

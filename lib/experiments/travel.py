@@ -96,7 +96,7 @@ def _runs(profile: str, name: str, family: Family, model: str) -> list[Run]:
 
 def plan(profile: str) -> list[Run]:
     """List the runs. The sources have no such experiment, so `paper` is `book`."""
-    rival = retired(profile)[: 1 if profile == "quick" else 3]  # at the largest size
+    rival = _runs(profile, "mixture", mixture, "cliques")[: 1 if profile == "quick" else 3]
     return _runs(profile, "with meshes", with_meshes, "prices") + rival
 
 

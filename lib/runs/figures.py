@@ -23,7 +23,7 @@ def draw_lines(ax: Axes, table: pd.DataFrame, x: str, y: str, among: Iterable[st
     styles = looks([*among, *table.model])
     for model, runs in table.groupby("model", sort=False):
         spread = runs.groupby(x)[y].agg(["mean", "min", "max"])
-        style = dict(styles[str(model)])
+        style = styles[str(model)]
         if len(spread) == 1:  # or a line without markers would not show
             style["marker"] = style["marker"] or "_"
         ax.plot(spread.index, spread["mean"], **style)
