@@ -51,7 +51,8 @@ class Problem(AnyProblem):
             yours as it is, and the book's divided by its mean size. They see no loops and no other
             attributes.
         target: A function from a networkx graph to a number. The default is the ECCN.
-        vertices: The values of n, which the graphs of your own family take in turn.
+        vertices: The values of n, which the graphs of your own family take in turn. A study's
+            sizes must not be below the number of values that you give.
         sigma: The standard deviation of noise on the training and validation labels.
         graphs: The size of a scenario's data set, of which 70 % are for training.
         validation_size: The graphs that choose the epoch. The `book` profile takes as many as it
